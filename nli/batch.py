@@ -68,6 +68,12 @@ class Passages(NamedTuple):
     heads: Runs  # each passage's distinct heads
     head_word: Tensor  # [K] an index into `words`, or N for ROOT
 
+    @property
+    def governor(self) -> Tensor:
+        """[N] each word's head as an index into `words`, where a root is its own."""
+        head = self.head_word.take(self.head)
+        return torch.where(head < len(head), head, torch.arange(len(head), device=head.device))
+
 
 class Batch(NamedTuple):
     premise: Passages

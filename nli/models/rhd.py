@@ -31,7 +31,7 @@ class RHD(nn.Module):
         if settings.context == "bilstm":
             self.bilstm = BiLSTM(width, (width + 1) // 2)
             width += width % 2
-        elif settings.window:
+        elif settings.context == "tree" or settings.window:
             self.context = Context(width, settings.context_hidden, settings.window)
         self.root = nn.Parameter(0.1 * torch.randn(1, width))
 
@@ -88,10 +88,13 @@ class RHD(nn.Module):
     def encode(self, batch: Batch) -> list[Triplets]:
         sides, sizes = batch.sides, [len(side.vectors) for side in batch.sides]
         words = self.adapt_word(self.dropout(torch.cat([side.vectors for side in sides])))  # Eq. 1
-        if self.context is not None:
+        if self.context is not None and self.settings.context == "tree":
+            head = torch.cat([sides[0].governor, sides[1].governor + sizes[0]])
+            words = self.context.in_tree(words, head)  # Eq. 2 to 4
+        elif self.context is not None:
             position = torch.cat([side.words.position for side in sides])
             length = torch.cat([side.words.length.take(side.words.pair) for side in sides])
-            words = self.context(words, position, length)  # Eq. 2 to 4
+            words = self.context.in_window(words, position, length)  # Eq. 2 to 4
         if self.bilstm is not None:
             words = torch.cat([side.words for side in self.bilstm(words.split(sizes), batch.words)])
         return [

@@ -25,7 +25,7 @@ class ModelSettings(Settings):
     word_dim: int = Field(default=128, ge=1, le=4096)
     context_hidden: int = Field(default=64, ge=1, le=4096)
     relation_dim: int = Field(default=20, ge=1, le=4096)
-    context: Literal["window", "bilstm"] = "window"
+    context: Literal["window", "tree", "bilstm"] = "window"
     heads: Literal["parse", "previous"] = "parse"
     ablation: Literal["A", "B", "C"] | None = None
     second_pass: bool = False

@@ -17,15 +17,17 @@ def literal_logits(
         total = sum(exp(score) for score in scores)
         return sum(exp(score) / total * value for score, value in zip(scores, values, strict=True))
 
-    def enhance(words, i):
-        near = [j for j in range(i - window, i + window + 1) if 0 <= j < len(words)]
+    def enhance(words, heads, i):
+        near = {j: abs(i - j) for j in range(len(words)) if abs(i - j) <= window}
+        if context == "tree":
+            near = {j: 1 for j in range(len(words)) if heads[i] == j or heads[j] == i} | {i: 0}
         scores = []
         for j in near:
             x = cat([words[i], words[j], words[i] * words[j]])
             f = dense("context.r.4", tanh(dense("context.r.2", relu(dense("context.r.0", x)))))  # 2
-            scores.append(f + weights["context.distance_weight"] * abs(i - j))
-        context = softmax_sum(scores, [words[j] for j in near])  # 3
-        return relu(dense("context.f", cat([words[i], context])))  # 4
+            scores.append(f + weights["context.distance_weight"] * near[j])
+        seen = softmax_sum(scores, [words[j] for j in near])  # 3
+        return relu(dense("context.f", cat([words[i], seen])))  # 4
 
     def triplets(text):
         start = int(arrays.length[:text].sum())
@@ -35,7 +37,7 @@ def literal_logits(
         if context == "bilstm":
             words = bilstm(weights, "bilstm", words)
         elif window:
-            words = [enhance(words, i) for i in range(len(words))]
+            words = [enhance(words, arrays.head[span], i) for i in range(len(words))]
         for dependent, k in zip(words, span, strict=True):
             name = arrays.relations[arrays.relation[k]]
             row = relations.index(name) + 1 if name in relations else 0

@@ -9,6 +9,7 @@ from nli.training.trainer import describe
 from tests.support.data import random_features
 
 RHD_VARIANTS = [
+    {"context": "tree"},
     {"context": "bilstm"},
     {"second_pass": True},
     {"ablation": "A"},
