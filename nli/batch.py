@@ -58,6 +58,11 @@ def runs(length: Tensor, size: int) -> Runs:
     return Runs(length, start, pair, item - start.take(pair))
 
 
+class Text(NamedTuple):
+    text: str
+    words: list[str]  # as the parser divided it
+
+
 class Passages(NamedTuple):
     """The premises of a batch, or its hypotheses. Each word is the dependent of one triplet."""
 
@@ -67,6 +72,8 @@ class Passages(NamedTuple):
     head: Tensor  # [N] an index into `heads`
     heads: Runs  # each passage's distinct heads
     head_word: Tensor  # [K] an index into `words`, or N for ROOT
+    texts: Sequence[Text] = ()  # [B] for an encoder
+    presence: Tensor | None = None  # [N] for explanations: 1 for a triplet, 0 if it is masked
 
     @property
     def governor(self) -> Tensor:
@@ -94,7 +101,11 @@ class Dataset:
     """A split on a device, with its relations numbered as a model's `relations` number them."""
 
     def __init__(
-        self, arrays: Arrays, relations: Sequence[str], device: torch.device | str = "cpu"
+        self,
+        arrays: Arrays,
+        relations: Sequence[str],
+        device: torch.device | str = "cpu",
+        with_texts: bool = False,
     ) -> None:
         def put(array: np.ndarray, *filler: int) -> Tensor:
             return torch.tensor(np.append(array, np.array(filler, array.dtype)), device=device)
@@ -105,11 +116,12 @@ class Dataset:
         head, head_count, head_position = _distinct_heads(arrays.head, length)
 
         self.device = torch.device(device)
+        self.arrays, self.first_word = arrays if with_texts else None, length.cumsum() - length
         self.filler = len(arrays)  # the index of the empty pair
         self.vectors, self.word = torch.tensor(arrays.vectors, device=device), put(arrays.word)
         self.relation = put(renumbered.astype(np.int16)[arrays.relation])
         self.head, self.head_position = put(head), put(head_position)
-        self.length, self.start = put(length, 0), put(length.cumsum() - length, 0)
+        self.length, self.start = put(length, 0), put(self.first_word, 0)
         self.head_count = put(head_count, 0)
         self.head_start = put(head_count.cumsum() - head_count, 0)
         self.premise = put(arrays.premise, len(length))
@@ -173,7 +185,15 @@ class Dataset:
             head=(heads.start[words.pair] + self.head[word]).clamp(max=head_count - 1),
             heads=heads,
             head_word=head_word.clamp(max=word_count),
+            texts=() if self.arrays is None else self._texts(self.arrays, texts.tolist()),
         )
+
+    def _texts(self, arrays: Arrays, indices: list[int]) -> list[Text]:
+        def text(k: int) -> Text:
+            words = arrays.word[self.first_word[k] :][: arrays.length[k]]
+            return Text(arrays.texts[k], [arrays.vocabulary[word] for word in words])
+
+        return [text(k) if k < len(arrays.texts) else Text("", []) for k in indices]
 
 
 def _distinct_heads(head: np.ndarray, length: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 import torch
 from safetensors import SafetensorError
@@ -14,10 +14,12 @@ from nli.errors import InputError
 from nli.features.arrays import Arrays
 from nli.files import check_format, read_json, replacing_folder, write_json
 from nli.models.build import build_model
+from nli.models.encoder import Encoder
 from nli.models.settings import ModelSettings
 from nli.settings import Settings
 
-FORMAT = 1
+FORMAT = 2  # version 1 lacks some settings, whose defaults describe it
+ENCODER = "encoder"  # a subfolder with its tokenizer and configuration
 
 
 class Description(Settings):
@@ -29,14 +31,15 @@ class Description(Settings):
     parser: dict[str, str]
     vectors: dict[str, str]
 
-    def build(self) -> nn.Module:
-        """The model that this describes, with random weights."""
-        return build_model(self.model, self.vector_width, len(self.relations) + 1, len(self.labels))
+    def build(self, encoder_layout: Path | None = None) -> nn.Module:
+        """The model that this describes, with the weights that training starts from."""
+        sizes = self.vector_width, len(self.relations) + 1, len(self.labels)
+        return build_model(self.model, *sizes, encoder_layout)
 
     def dataset(self, arrays: Arrays, device: torch.device | str = "cpu") -> Dataset:
         """A split as this model reads it."""
         arrays = arrays.chained() if self.model.heads == "previous" else arrays
-        return Dataset(arrays, self.relations, device)
+        return Dataset(arrays, self.relations, device, with_texts=bool(self.model.encoder))
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,9 @@ class Bundle:
 
     def save(self, folder: Path) -> None:
         with replacing_folder(folder) as draft:
-            write_json(draft / "model.json", self.description.model_dump())
+            write_json(draft / "model.json", self.description.model_dump() | {"format": FORMAT})
+            if self.description.model.encoder:
+                cast(Encoder, self.model.encoder).save_layout(draft / ENCODER)
             save_file(self.model.state_dict(), draft / "weights.safetensors")
 
     @classmethod
@@ -56,7 +61,7 @@ class Bundle:
             stored = dict(read_json(path))
             check_format(path, stored.get("format"), FORMAT)
             description = Description.checked(stored, path)
-            model = description.build()
+            model = description.build(folder / ENCODER)
             model.load_state_dict(load_file(folder / "weights.safetensors"))
         except (OSError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
             raise InputError(

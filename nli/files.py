@@ -54,10 +54,10 @@ def fingerprint(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, default=file_hash).encode()).hexdigest()[:20]
 
 
-def check_format(path: Path, found: object, supported: int) -> None:
+def check_format(path: Path, found: object, newest: int) -> None:
     """Refuse a stored file whose format version this release does not read."""
-    if found != supported:
+    if found not in range(1, newest + 1):
         raise InputError(
-            f"{path} has format version {found}, and this release reads version {supported}. "
+            f"{path} has format version {found}, and this release reads up to version {newest}. "
             "Upgrade rhd-nli, or make the file again with `dvc repro`."
         )

@@ -10,7 +10,10 @@ from nli.errors import InputError
 
 
 class Settings(BaseModel):
-    """Refuses unknown keys and values of the wrong type."""
+    """Refuses unknown keys and values of the wrong type.
+
+    A validator raises ValueError with a key, and the rest of a sentence about it.
+    """
 
     model_config = ConfigDict(strict=True, frozen=True, allow_inf_nan=False)
 
@@ -21,9 +24,8 @@ class Settings(BaseModel):
             if key not in cls.model_fields:
                 close = difflib.get_close_matches(str(key).lower(), cls.model_fields, n=1)
                 known = ", ".join(cls.model_fields)
-                raise ValueError(
-                    key, f"Did you mean {close[0]}?" if close else f"Use one of: {known}."
-                )
+                remedy = f"Did you mean {close[0]}?" if close else f"Use one of: {known}."
+                raise ValueError(key, f"is not a setting. {remedy}")
         return values
 
     @classmethod
@@ -39,8 +41,8 @@ def _explain(error: ValidationError) -> Iterator[str]:
     for problem in error.errors():
         place = [str(part) for part in problem["loc"]]
         if problem["type"] == "value_error":
-            key, remedy = problem["ctx"]["error"].args
-            yield f"{'.'.join([*place, str(key)])} is not a setting. {remedy}"
+            key, fault = problem["ctx"]["error"].args
+            yield f"{'.'.join([*place, str(key)])} {fault}"
         elif problem["type"] == "missing":
             yield f"{'.'.join(place)} is missing. Add it."
         else:

@@ -22,7 +22,7 @@ from nli.errors import InputError
 from nli.evaluation.inference import predict_logits
 from nli.features.arrays import Features
 from nli.models.bimpm import BiMPM
-from nli.models.recurrent import is_recurrent
+from nli.models.build import has_fixed_shapes
 from nli.models.rhd import RHD
 from nli.models.settings import ModelSettings
 from nli.progress import progress_bar
@@ -55,7 +55,7 @@ class Contestant:
             "pairs_per_second": speed,
             "peak_megabytes": (meter.peak_bytes + sum(x.nbytes for x in resident)) / 1e6,
         }
-        if is_recurrent(self.model):  # the meter cannot see into a fused LSTM
+        if not has_fixed_shapes(self.model):  # the meter cannot see into a fused LSTM
             return figures
         work = meter.multiply_adds / sum(map(len, metered))
         return figures | {
@@ -128,7 +128,7 @@ def _literal(model: nn.Module) -> nn.Module:
 def _contestants(model: nn.Module, step: Step, train: TrainSettings) -> dict[str, Contestant]:
     """Both forms start from the same weights, with the same optimiser and precision."""
     data, literal = step.data, _literal(copy.deepcopy(model))
-    optimizer = build_optimizer(list(literal.parameters()), train)
+    optimizer = build_optimizer(literal, train)
     eager = (
         Step(model, data, train.model_copy(update={"compile": False})) if step.compiled else step
     )

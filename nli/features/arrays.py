@@ -1,7 +1,7 @@
 """One split as plain arrays: all that training and scoring need, with no parser or table."""
 
 import json
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Self
 
@@ -11,7 +11,8 @@ from safetensors.numpy import save_file
 
 from nli.files import check_format, read_json, replacing_folder, write_json
 
-FORMAT = 1
+FORMAT = 2  # version 1 lacks STRINGS
+STRINGS = ("vocabulary", "texts")  # stored as UTF-8, with a line for each
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,10 @@ class Arrays:
     relation: np.ndarray  # an index into `relations`
     premise: np.ndarray  # [pairs] a text's index
     hypothesis: np.ndarray  # [pairs]
-    label: np.ndarray  # [pairs] an index into LABELS, or NO_LABEL for any other
+    label: np.ndarray  # [pairs] an index into the model's labels, or NO_LABEL for any other
     relations: list[str]
+    vocabulary: list[str] = field(default_factory=list)  # the word of each row of `vectors`
+    texts: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.label)
@@ -37,7 +40,10 @@ class Arrays:
         return replace(self, head=head.astype(np.int16), relation=relation, relations=["dep"])
 
     def save(self, path: Path) -> None:
-        tensors = {field.name: getattr(self, field.name) for field in fields(self)}
+        tensors = {each.name: getattr(self, each.name) for each in fields(self)}
+        for name in STRINGS:
+            lines = "".join(f"{line}\n" for line in tensors[name])
+            tensors[name] = np.frombuffer(lines.encode(), np.uint8)
         # One key, since safetensors writes several in no fixed order and DVC hashes the bytes.
         about = {"format": FORMAT, "relations": tensors.pop("relations")}
         save_file(tensors, path, {"rhd-nli": json.dumps(about)})
@@ -48,9 +54,10 @@ class Arrays:
             about = json.loads(file.metadata()["rhd-nli"])
             check_format(path, about["format"], FORMAT)
             names = file.keys()
-            return cls(
-                **{name: file.get_tensor(name) for name in names}, relations=about["relations"]
-            )
+            tensors = {name: file.get_tensor(name) for name in names}
+        for name in tensors.keys() & STRINGS:
+            tensors[name] = tensors[name].tobytes().decode().split("\n")[:-1]
+        return cls(**tensors, relations=about["relations"])
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from nli.features.arrays import Arrays
 from nli.features.vectors import Vectors
 from nli.labels import LABELS, NO_LABEL
 
-PAIR_COLUMNS = ["premise_id", "hypothesis_id", "label"]
+PAIR_COLUMNS = ["premise_id", "hypothesis_id", "premise", "hypothesis", "label"]
 TRIPLET_COLUMNS = ["text_id", "word", "head", "relation"]
 
 
@@ -20,7 +20,8 @@ def encode(
     The arrays depend on this split's texts alone, whatever else the triplet table holds.
     """
     sides = [pairs[column].to_numpy() for column in ("premise_id", "hypothesis_id")]
-    ids, text = np.unique(np.concatenate(sides), return_inverse=True)
+    ids, first, text = np.unique(np.concatenate(sides), return_index=True, return_inverse=True)
+    texts = pa.chunked_array([*pairs["premise"].chunks, *pairs["hypothesis"].chunks]).take(first)
     triplets = triplets.filter(pc.is_in(triplets["text_id"], pa.array(ids)))
     starts = np.searchsorted(triplets["text_id"].to_numpy(), ids)
     words, word = _index(triplets["word"])
@@ -37,6 +38,8 @@ def encode(
         hypothesis=text[len(pairs) :].astype(np.int32),
         label=label.to_numpy().astype(np.int8),
         relations=relations,
+        vocabulary=words,
+        texts=texts.to_pylist(),
     )
     coverage = {
         "vocabulary": len(words),

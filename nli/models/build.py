@@ -1,12 +1,17 @@
 """From `model.name` to a model. Each takes a `Batch` and gives an `Output`."""
 
+from pathlib import Path
+
 from torch import nn
 
 from nli.models.bimpm import BiMPM
 from nli.models.convrnn import ConvRNN
+from nli.models.cross_encoder import CrossEncoder
 from nli.models.decomposable import Decomposable
+from nli.models.encoder import Encoder, load_encoder
 from nli.models.esim import ESIM
 from nli.models.hypothesis_only import HypothesisOnly
+from nli.models.recurrent import BiLSTM
 from nli.models.rhd import RHD
 from nli.models.settings import ModelSettings
 
@@ -22,8 +27,23 @@ WITHOUT_SYNTAX = {
 
 
 def build_model(
-    settings: ModelSettings, vector_width: int, relations: int, labels: int
+    settings: ModelSettings,
+    vector_width: int,
+    relations: int,
+    labels: int,
+    encoder_layout: Path | None = None,
 ) -> nn.Module:
-    if settings.name == "rhd":
+    """An encoder comes pretrained, unless `encoder_layout` gives the shape of a stored one."""
+    if settings.name in WITHOUT_SYNTAX:
+        return WITHOUT_SYNTAX[settings.name](settings, vector_width, labels)
+    if settings.encoder is None:
         return RHD(settings, vector_width, relations, labels)
-    return WITHOUT_SYNTAX[settings.name](settings, vector_width, labels)
+    encoder = load_encoder(settings.encoder, settings.encoder_frozen, encoder_layout)
+    if settings.name == "cross-encoder":
+        return CrossEncoder(settings, encoder, labels)
+    return RHD(settings, encoder.width, relations, labels, encoder)
+
+
+def has_fixed_shapes(model: nn.Module) -> bool:
+    """Whether a batch's `Sizes` settle every shape. LSTMs and encoders need each length too."""
+    return not any(isinstance(layer, BiLSTM | Encoder) for layer in model.modules())

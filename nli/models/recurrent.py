@@ -83,10 +83,6 @@ class BiLSTM(nn.Module):
         return word, states.flatten(0, 1).index_select(0, slot)
 
 
-def is_recurrent(model: nn.Module) -> bool:
-    return any(isinstance(layer, BiLSTM) for layer in model.modules())
-
-
 def _lay_out(lengths: list[int]) -> tuple[Tensor, tuple[int, int]]:
     """Each passage's lane and first step, and the rectangle's shape. The longest go in first."""
     lanes = math.ceil((sum(lengths) + len(lengths)) / max(LANE, *lengths))

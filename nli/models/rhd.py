@@ -12,6 +12,7 @@ from nli.batch import Batch, Sizes
 from nli.models.attention import align, attend, inner_products
 from nli.models.compare import Compare, Match, Triplets, WholeMatch
 from nli.models.context import Context
+from nli.models.encoder import Encoder
 from nli.models.output import Alignment, Output
 from nli.models.packed import Dropout, grid, group_max, group_sum, merge, tanh_score
 from nli.models.recurrent import BiLSTM
@@ -19,7 +20,14 @@ from nli.models.settings import ModelSettings
 
 
 class RHD(nn.Module):
-    def __init__(self, settings: ModelSettings, vector_width: int, relations: int, labels: int):
+    def __init__(
+        self,
+        settings: ModelSettings,
+        vector_width: int,
+        relations: int,
+        labels: int,
+        encoder: Encoder | None = None,
+    ) -> None:
         super().__init__()
         self.settings = settings
         width, hidden, ablation = settings.word_dim, settings.hidden, settings.ablation
@@ -47,6 +55,7 @@ class RHD(nn.Module):
             )
         self.q = nn.Sequential(nn.Linear(4 * hidden, hidden), nn.ReLU(), nn.Linear(hidden, labels))
         self._initialise()
+        self.encoder = encoder
 
     @torch.no_grad()
     def _initialise(self) -> None:
@@ -87,7 +96,11 @@ class RHD(nn.Module):
 
     def encode(self, batch: Batch) -> list[Triplets]:
         sides, sizes = batch.sides, [len(side.vectors) for side in batch.sides]
-        words = self.adapt_word(self.dropout(torch.cat([side.vectors for side in sides])))  # Eq. 1
+        if self.encoder is None:
+            vectors = torch.cat([side.vectors for side in sides])
+        else:
+            vectors = self.encoder.words(batch, self.settings.encoder_reads == "together")
+        words = self.adapt_word(self.dropout(vectors))  # Eq. 1
         if self.context is not None and self.settings.context == "tree":
             head = torch.cat([sides[0].governor, sides[1].governor + sizes[0]])
             words = self.context.in_tree(words, head)  # Eq. 2 to 4

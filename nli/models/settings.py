@@ -1,6 +1,6 @@
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from nli.settings import Settings
 
@@ -13,6 +13,7 @@ ModelName = Literal[
     "decomposable",
     "esim",
     "hypothesis-only",
+    "cross-encoder",
 ]
 
 
@@ -20,7 +21,11 @@ class ModelSettings(Settings):
     name: ModelName = "rhd"
     hidden: int = Field(default=128, ge=1, le=4096)
     dropout: float = Field(default=0.0, ge=0, lt=1)
+    # RHD and the cross-encoder
+    encoder: str | None = Field(default=None, min_length=1)
+    encoder_frozen: bool = False
     # RHD
+    encoder_reads: Literal["together", "apart"] = "together"
     window: int = Field(default=2, ge=0, le=32)
     word_dim: int = Field(default=128, ge=1, le=4096)
     context_hidden: int = Field(default=64, ge=1, le=4096)
@@ -32,3 +37,11 @@ class ModelSettings(Settings):
     # ConvRNN, BiMPM and CBiMPM
     filters: int = Field(default=50, ge=1, le=4096)
     perspectives: int = Field(default=20, ge=1, le=256)
+
+    @model_validator(mode="after")
+    def _check_encoder(self) -> Self:
+        if self.name == "cross-encoder" and not self.encoder:
+            raise ValueError("encoder", "is null, and the cross-encoder needs one. Name a model.")
+        if self.encoder and self.name not in ("rhd", "cross-encoder"):
+            raise ValueError("encoder", f"is set, and {self.name} takes none. Set it to null.")
+        return self

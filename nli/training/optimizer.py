@@ -1,22 +1,42 @@
 """Optimisers and the learning-rate schedule."""
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
+from nli.models.encoder import Encoder
 from nli.training.settings import TrainSettings
 
 
-def build_optimizer(weights: list[nn.Parameter], settings: TrainSettings) -> torch.optim.Optimizer:
+def build_optimizer(model: nn.Module, settings: TrainSettings) -> torch.optim.Optimizer:
     """On a GPU the rate is a tensor there, so that changing it recompiles nothing."""
-    gpu = weights[0].is_cuda
-    rate = torch.tensor(settings.lr, device=weights[0].device) if gpu else settings.lr
-    if settings.optimizer == "adagrad":
-        return torch.optim.Adagrad(
-            weights, settings.lr, initial_accumulator_value=0.1, eps=settings.eps
+    weights = [weight for weight in model.parameters() if weight.requires_grad]
+    encoders = [layer for layer in model.modules() if isinstance(layer, Encoder)]
+    pretrained = {weight for encoder in encoders for weight in encoder.parameters()}
+    on_gpu = weights[0].is_cuda and settings.optimizer != "adagrad"
+    groups = [
+        {
+            "params": members,
+            "lr": torch.tensor(rate, device=members[0].device) if on_gpu else rate,
+            "scale": rate / settings.lr,
+        }
+        for members, rate in (
+            ([weight for weight in weights if weight not in pretrained], settings.lr),
+            ([weight for weight in weights if weight in pretrained], settings.encoder_lr),
         )
+        if members
+    ]
+    if settings.optimizer == "adagrad":
+        return torch.optim.Adagrad(groups, initial_accumulator_value=0.1, eps=settings.eps)
     if settings.optimizer == "adadelta":
-        return torch.optim.Adadelta(weights, rate, settings.rho, settings.eps, capturable=gpu)
-    return torch.optim.Adam(weights, rate, eps=settings.eps, fused=True)
+        return torch.optim.Adadelta(groups, rho=settings.rho, eps=settings.eps, capturable=on_gpu)
+    return torch.optim.Adam(groups, eps=settings.eps, fused=True)
+
+
+def set_rate(optimizer: torch.optim.Optimizer, rate: float) -> None:
+    """An encoder's rate keeps its ratio to the others'."""
+    for group in optimizer.param_groups:
+        own = rate * group["scale"]
+        group["lr"] = group["lr"].fill_(own) if isinstance(group["lr"], Tensor) else own
 
 
 def learning_rate(settings: TrainSettings, step: int, steps: int) -> float:

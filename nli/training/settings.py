@@ -12,6 +12,7 @@ class TrainSettings(Settings):
     batch_size: int = Field(default=32, ge=1)
     optimizer: Literal["adam", "adadelta", "adagrad"] = "adam"
     lr: float = Field(default=0.0003, gt=0)
+    encoder_lr: float = Field(default=0.0001, gt=0)
     rho: float = Field(default=0.95, gt=0, lt=1)
     eps: float = Field(default=1e-8, gt=0)
     warmup_steps: int = Field(default=200, ge=0)

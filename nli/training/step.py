@@ -11,10 +11,10 @@ from torch.nn.parallel import DistributedDataParallel
 
 from nli.batch import Dataset, Sizes
 from nli.device import has_bf16
-from nli.models.recurrent import is_recurrent
+from nli.models.build import has_fixed_shapes
 from nli.processes import Ranks
 from nli.training.buckets import SCALES, Buckets
-from nli.training.optimizer import build_optimizer
+from nli.training.optimizer import build_optimizer, set_rate
 from nli.training.settings import TrainSettings
 
 
@@ -57,14 +57,14 @@ class Objective(nn.Module):
 class Step:
     def __init__(self, model: nn.Module, data: Dataset, settings: TrainSettings) -> None:
         self.data, self.settings, self.ranks = data, settings, Ranks.current()
-        self.weights = list(model.parameters())
+        self.weights = [weight for weight in model.parameters() if weight.requires_grad]
         gpu = data.device.type == "cuda"
         bf16 = gpu and has_bf16(data.device)
         self.bf16 = bf16 if settings.bf16 is None else settings.bf16
         compiled = bf16 if settings.compile is None else settings.compile
-        self.compiled = compiled and not is_recurrent(model)  # which has no fixed shapes
+        self.compiled = compiled and has_fixed_shapes(model)
 
-        self.optimizer = build_optimizer(self.weights, settings)
+        self.optimizer = build_optimizer(model, settings)
         self.objective = Objective(model, data, self.bf16)
         self.update = self._update
         if self.compiled:
@@ -90,8 +90,7 @@ class Step:
         if self.ddp:
             distributed.all_reduce(totals)
 
-        group = self.optimizer.param_groups[0]
-        group["lr"] = group["lr"].fill_(rate) if isinstance(group["lr"], Tensor) else rate
+        set_rate(self.optimizer, rate)
         self.update()
         self.optimizer.zero_grad(set_to_none=not self.compiled)
         return totals
