@@ -2,7 +2,7 @@
 stages:
   download:
     cmd: python -m stages.download
-    params: [download, data.corpus, challenge, xnli, parser.name, vectors]
+    params: [download, data.corpus, challenge, xnli, parser.name, vectors, model.encoder]
     deps:
       - stages/download.py
       - stages/common.py
@@ -21,6 +21,7 @@ stages:
       # These may hold links to the user's files. Having no run cache suits this stage, whose
       # real work is to fill a cache outside the project.
       - data/download/challenge: {cache: false}
+      - data/download/encoder: {cache: false}
       - data/download/vectors: {cache: false}
       - data/download/xnli: {cache: false}
     metrics:
@@ -102,7 +103,7 @@ stages:
 
   embed:
     cmd: python -m stages.embed
-    params: [vectors]
+    params: [vectors, data.columns, data.labels]
     deps:
       - data/download/parser
       - data/download/vectors
@@ -125,6 +126,7 @@ stages:
     cmd: python -m stages.train
     params: [model, train]
     deps:
+      - data/download/encoder
       - data/features/training
       - stages/train.py
       - stages/common.py

@@ -5,7 +5,9 @@ download:
   sources: {}             # other addresses, such as {snli: {url: ...}}
 data:
   corpus: sample          # sample (generated), snli, multinli, or folder
-  folder: data/user       # for folder: holds train.*, dev*.* and test*.*
+  folder: data/user       # for folder: holds train.*, and any dev*.* and test*.*
+  columns: {}             # for folder: other names, such as {premise: text}
+  labels: null            # for folder: the labels of 0, 1 and so on; null is Hugging Face's order
   limit: null             # train on a seeded sample of this many pairs
   holdout: null           # choose the epoch on this many training pairs, instead of on dev
   seed: 0                 # of all samples, and of the generated corpus
@@ -28,11 +30,14 @@ model:
   name: rhd               # rhd, convrnn-naive, convrnn-skip, bimpm, cbimpm, or a baseline
   hidden: 128             # the hidden width; in an LSTM, of one direction
   dropout: 0.0            # on the word vectors and in the classifier
+  encoder: null           # RHD and cross-encoder: a Hugging Face encoder's name or folder
+  encoder_frozen: false   # keep its weights as they are
+  encoder_reads: together # RHD: the two passages together, or apart
   window: 2               # RHD: the paper's L, so context is 2L+1 words; 0 gives basic RHD
   word_dim: 128           # RHD: width of words after Eq. 1
   context_hidden: 64      # RHD: width of R
   relation_dim: 20        # RHD: width of relations
-  context: window         # RHD: window, or bilstm in its place
+  context: window         # RHD: window, tree, or bilstm
   heads: parse            # RHD: parse, or previous for the control with no syntax
   ablation: null          # RHD: A, B or C of the paper's Table 5
   second_pass: false      # RHD: compare again with the passages swapped
@@ -45,6 +50,7 @@ train:
   batch_size: 32          # pairs in an update
   optimizer: adam         # adam, adadelta or adagrad
   lr: 0.0003              # peak learning rate
+  encoder_lr: 0.0001      # the same for an encoder's weights
   rho: 0.95               # Adadelta's decay
   eps: 1e-08              # the optimiser's epsilon
   warmup_steps: 200       # steps over which the rate rises

@@ -1,10 +1,13 @@
 """A model folder: `model.json` says what the model is, and `weights.safetensors` holds it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self, cast
 
 import torch
+from pydantic import Field
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import nn
@@ -13,6 +16,7 @@ from nli.batch import Dataset
 from nli.errors import InputError
 from nli.features.arrays import Arrays
 from nli.files import check_format, read_json, replacing_folder, write_json
+from nli.labels import LABELS
 from nli.models.build import build_model
 from nli.models.encoder import Encoder
 from nli.models.settings import ModelSettings
@@ -25,21 +29,38 @@ ENCODER = "encoder"  # a subfolder with its tokenizer and configuration
 class Description(Settings):
     format: int = FORMAT
     model: ModelSettings
-    labels: list[str]
+    labels: list[str] = Field(default=list(LABELS), min_length=2)
     relations: list[str]  # every other relation shares one more row
     vector_width: int
     parser: dict[str, str]
     vectors: dict[str, str]
+    # data.columns and data.labels, so that other files of the same user are read alike
+    columns: dict[str, str] = Field(default_factory=dict)
+    numbered_labels: list[str] | None = None
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        if not folder.is_dir():
+            raise InputError(
+                f"There is no model folder {folder}. Name one, or train one with `dvc repro`."
+            )
+        path = folder / "model.json"
+        with _refusing_damage(folder):
+            stored = dict(read_json(path))
+        check_format(path, stored.get("format"), FORMAT)
+        return cls.checked(stored, path)
 
     def build(self, encoder_layout: Path | None = None) -> nn.Module:
         """The model that this describes, with the weights that training starts from."""
         sizes = self.vector_width, len(self.relations) + 1, len(self.labels)
         return build_model(self.model, *sizes, encoder_layout)
 
+    def as_read(self, arrays: Arrays) -> Arrays:
+        """A split with the trees that this model sees."""
+        return arrays.chained() if self.model.heads == "previous" else arrays
+
     def dataset(self, arrays: Arrays, device: torch.device | str = "cpu") -> Dataset:
-        """A split as this model reads it."""
-        arrays = arrays.chained() if self.model.heads == "previous" else arrays
-        return Dataset(arrays, self.relations, device, with_texts=bool(self.model.encoder))
+        return Dataset(self.as_read(arrays), self.relations, device, bool(self.model.encoder))
 
 
 @dataclass(frozen=True)
@@ -56,16 +77,19 @@ class Bundle:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        path = folder / "model.json"
-        try:
-            stored = dict(read_json(path))
-            check_format(path, stored.get("format"), FORMAT)
-            description = Description.checked(stored, path)
+        description = Description.read(folder)
+        with _refusing_damage(folder):
             model = description.build(folder / ENCODER)
             model.load_state_dict(load_file(folder / "weights.safetensors"))
-        except (OSError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
-            raise InputError(
-                f"{folder} is not a whole model folder ({str(error).splitlines()[0]}). "
-                "Copy it again, or train it again."
-            ) from None
         return cls(description, model.eval())
+
+
+@contextmanager
+def _refusing_damage(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
+        raise InputError(
+            f"{folder} is not a whole model folder ({str(error).splitlines()[0]}). "
+            "Copy it again, or train it again."
+        ) from None

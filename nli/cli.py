@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from nli.commands import use
 from nli.errors import InputError, exit_on_input_error
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -14,6 +15,19 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 @app.callback()
 def nli() -> None:
     """Natural language inference by comparing dependency triplets."""
+
+
+for command in use.predict, use.explain, use.evaluate, use.faithfulness:
+    app.command(rich_help_panel="Use a model")(command)
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(help="A new folder, or a workspace.")]) -> None:
+    """Write a DVC workspace, or bring one up to date with the installed version."""
+    from nli.workspace.init import init_workspace
+
+    init_workspace(folder)
+    print(f"{folder} is ready. In it, run `dvc repro`; `nli preset` lists the settings to try.")
 
 
 @app.command()

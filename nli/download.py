@@ -41,7 +41,10 @@ class Archive:
         if self.sha256:
             return file_hash(path) == self.sha256
         if not self.rows:
-            return zipfile.is_zipfile(path) and zipfile.ZipFile(path).testzip() is None
+            if not zipfile.is_zipfile(path):
+                return False
+            with zipfile.ZipFile(path) as archive:
+                return archive.testzip() is None
         lines = path.read_bytes().strip().splitlines()
         return len(lines) == self.rows and lines[-1].endswith(b"}")
 

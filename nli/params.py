@@ -22,7 +22,7 @@ PARAMS = Path("params.yaml")
 # These describe the user's machine and files, so no preset touches them.
 LOCAL = {
     "download": True,
-    "data": {"folder"},
+    "data": {"folder", "columns", "labels"},
     "challenge": {"folder"},
     "xnli": {"folder"},
     "parser": {"workers"},
@@ -64,6 +64,11 @@ def preset_params(name: str) -> Params:
 def apply_preset(name: str, path: Path = PARAMS) -> None:
     """Write the preset's values into the file, and keep its comments."""
     values = preset_params(name).model_dump(exclude=LOCAL)  # type: ignore[arg-type]
+    write_text(path, with_values(path, values))
+
+
+def with_values(path: Path, values: dict[str, Any], overwrite: bool = True) -> str:
+    """The file's text with these settings in it."""
     yaml = YAML()
     yaml.width = 200
     yaml.representer.add_representer(
@@ -74,10 +79,11 @@ def apply_preset(name: str, path: Path = PARAMS) -> None:
         if not isinstance(document.get(section), dict):
             document[section] = {}
         for key, value in settings.items():
-            document[section][key] = _on_one_line(value) if isinstance(value, list) else value
+            if overwrite or key not in document[section]:
+                document[section][key] = _on_one_line(value) if isinstance(value, list) else value
     text = io.StringIO()
     yaml.dump(document, text)
-    write_text(path, text.getvalue())
+    return text.getvalue()
 
 
 def _on_one_line(items: list[Any]) -> CommentedSeq:
@@ -91,7 +97,9 @@ def load_yaml(path: Path, yaml: YAML) -> Any:
     try:
         document = yaml.load(path.read_bytes())
     except FileNotFoundError:
-        raise InputError(f"There is no {path} here. Run this in the project's folder.") from None
+        raise InputError(
+            f"There is no {path} here. Run this in a workspace, which `nli init` makes."
+        ) from None
     except YAMLError as error:
         raise InputError(f"{path} is not valid YAML. Mend it at this place:\n{error}") from None
     if not isinstance(document, dict):

@@ -10,6 +10,7 @@ from typing import Any
 from nli.errors import exit_on_input_error
 from nli.files import write_json, write_text
 from nli.params import Params, read_params
+from nli.workspace.release import check_release
 
 CORPUS_SOURCE = Path("data/download/corpus")
 OFFICIAL_TAGS = CORPUS_SOURCE / "tags.zip"
@@ -17,6 +18,7 @@ CHALLENGE_SOURCE = Path("data/download/challenge")
 XNLI_SOURCE = Path("data/download/xnli")
 PARSER_SOURCE = Path("data/download/parser")
 VECTOR_SOURCE = Path("data/download/vectors")
+ENCODER_SOURCE = Path("data/download/encoder")
 PAIRS = Path("data/pairs")
 TRANSLATIONS = Path("data/translations")
 TRIPLETS = Path("data/triplets.parquet")
@@ -33,6 +35,7 @@ WORK = Path(os.environ.get("DVC_ROOT", "."), "data/work")
 def run(stage: Callable[[Params], None]) -> None:
     """Check every section of params.yaml, so that no long work precedes a refusal, then run."""
     with exit_on_input_error():
+        check_release()
         stage(read_params())
 
 

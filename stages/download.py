@@ -14,9 +14,11 @@ from nli.features.sources import VectorSource
 from nli.files import replacing_folder, write_json
 from nli.params import Params
 from nli.syntax.parsers import fetch_parser
-from stages.common import (
+
+from .common import (
     CHALLENGE_SOURCE,
     CORPUS_SOURCE,
+    ENCODER_SOURCE,
     OFFICIAL_TAGS,
     PARSER_SOURCE,
     VECTOR_SOURCE,
@@ -30,8 +32,8 @@ def main(params: Params) -> None:
     vectors = VectorSource(params.vectors, params.download)
     challenges = challenge_files(params.challenge, params.data, params.download)
     xnli = xnli_files(params.xnli, params.download)
-    if params.xnli.foreign and (translator := Path(params.xnli.translator)).is_dir():
-        xnli |= {f"translator-{x.name}": x for x in translator.iterdir() if x.is_file()}
+    if params.xnli.foreign:
+        xnli |= model_files(params.xnli.translator, "translator")
     corpus: dict[str, str] = {"name": params.data.corpus}
     if params.data.corpus in CORPORA:
         archive, _ = CORPORA[params.data.corpus]
@@ -52,6 +54,8 @@ def main(params: Params) -> None:
             shutil.copy(parser.folder / "resources.json", folder)
     write_links(CHALLENGE_SOURCE, sorted(challenges), challenges)
     write_links(XNLI_SOURCE, sorted(xnli), xnli)
+    encoder = model_files(params.model.encoder, "encoder") if params.model.encoder else {}
+    write_links(ENCODER_SOURCE, sorted(encoder), encoder)
     file = params.vectors.file
     write_links(VECTOR_SOURCE, vectors.identity, {"file": file} if file else {})
 
@@ -67,6 +71,11 @@ def fetch_tags(params: Params) -> Path | None:
     except InputError as error:
         print(f"Going on without downloading MultiNLI's official tags. {error}", file=sys.stderr)
         return None
+
+
+def model_files(name: str, role: str) -> dict[str, Path]:
+    """Those of a Hugging Face model that is named by its folder."""
+    return {f"{role}-{file.name}": file for file in Path(name).glob("*") if file.is_file()}
 
 
 def write_links(target: Path, about: Any, files: dict[str, Path]) -> None:

@@ -11,7 +11,8 @@ from nli.processes import process_group
 from nli.syntax.parsers import ParserModel, fetch_parser
 from nli.syntax.store import ParseStore, write_triplets
 from nli.syntax.workers import distinct_texts, parse_missing
-from stages.common import PARSER_SOURCE, TRIPLETS, WORK, all_splits, run, write_metrics
+
+from .common import PARSER_SOURCE, TRIPLETS, WORK, all_splits, run, write_metrics
 
 
 def main(params: Params) -> None:

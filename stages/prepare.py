@@ -7,7 +7,8 @@ from nli.corpus.multinli import kaggle_splits, with_tags
 from nli.corpus.sources import load_corpus
 from nli.params import Params
 from nli.tables import write_splits
-from stages.common import OFFICIAL_TAGS, PAIRS, run, write_metrics
+
+from .common import OFFICIAL_TAGS, PAIRS, run, write_metrics
 
 
 def main(params: Params) -> None:
@@ -19,6 +20,8 @@ def main(params: Params) -> None:
         splits[name] = read_challenge(name, file)
     write_splits(PAIRS, {name: split.pairs for name, split in splits.items()})
     counts = {k: {"pairs": len(v.pairs), "unlabelled": v.unlabelled} for k, v in splits.items()}
+    for name in counts.keys() - {"train"}:
+        counts[name]["also_in_train"] = splits[name].shared_with(splits["train"])
     write_metrics("prepare", counts)
 
 

@@ -5,7 +5,8 @@ import pyarrow as pa
 from nli.evaluation.phenomena import tag_pairs
 from nli.params import Params
 from nli.tables import read_table, write_splits
-from stages.common import TAGS, TRIPLETS, all_splits, run, write_metrics
+
+from .common import TAGS, TRIPLETS, all_splits, run, write_metrics
 
 
 def main(params: Params) -> None:

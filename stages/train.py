@@ -14,7 +14,8 @@ from nli.params import Params
 from nli.processes import Ranks, process_group
 from nli.training.launch import launch
 from nli.training.trainer import History, Trainer
-from stages.common import MODEL, TRAINING_FEATURES, WORK, run, write_metrics, write_plot
+
+from .common import ENCODER_SOURCE, MODEL, TRAINING_FEATURES, WORK, run, write_metrics, write_plot
 
 
 def checkpoint_path(params: Params, ranks: Ranks) -> Path:
@@ -24,15 +25,14 @@ def checkpoint_path(params: Params, ranks: Ranks) -> Path:
         [package / "batch.py", *package.glob("models/*.py"), *package.glob("training/*.py")]
     )
     settings = params.model.model_dump(), params.train.model_dump(exclude={"checkpoint_seconds"})
-    key = fingerprint(
-        settings, ranks.world, sorted(TRAINING_FEATURES.iterdir()), code, torch.__version__
-    )
+    inputs = sorted([*TRAINING_FEATURES.iterdir(), *ENCODER_SOURCE.glob("*")])
+    key = fingerprint(settings, ranks.world, inputs, code, torch.__version__)
     return WORK / "train" / f"{key}.pt"
 
 
 def main(params: Params) -> None:
     if params.train.devices > 1 and Ranks.current().world == 1:
-        launch("stages.train", params.train.devices)
+        launch(f"{__package__}.train", params.train.devices)
         return
     with process_group("nccl" if best_device().type == "cuda" else "gloo") as ranks:
         checkpoint = checkpoint_path(params, ranks)

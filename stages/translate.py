@@ -3,7 +3,8 @@
 from nli.corpus.xnli import xnli_files
 from nli.params import Params
 from nli.tables import write_splits
-from stages.common import TRANSLATIONS, WORK, run, write_metrics
+
+from .common import TRANSLATIONS, WORK, run, write_metrics
 
 
 def main(params: Params) -> None:

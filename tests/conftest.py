@@ -5,10 +5,14 @@ from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from typer.testing import CliRunner
 
+from nli import Predictor
+from nli.cli import app
 from nli.download import DownloadSettings
 from nli.syntax.parsers import fetch_parser
 from tests.support import tiny_stanza
+from tests.support.models import save_model
 
 
 @pytest.fixture
@@ -65,3 +69,27 @@ def stanza_folder(tmp_path_factory):
     )
     assert result.returncode == 0, result.stderr[-3000:]
     return folder
+
+
+@pytest.fixture
+def loaded_parser(spacy_parser, monkeypatch):
+    """Predictors share the session's parser, which takes seconds to load."""
+    monkeypatch.setattr(Predictor, "parser", spacy_parser)
+
+
+@pytest.fixture(scope="session")
+def model_folder(tmp_path_factory, spacy_model):
+    return save_model(tmp_path_factory.mktemp("models") / "rhd", spacy_model)
+
+
+@pytest.fixture
+def nli(model_folder, loaded_parser):
+    """Runs a command on that model, and returns what it printed."""
+
+    def run(command, *arguments, stdin=None):
+        words = [command, "--model", *map(str, (model_folder, *arguments))]
+        result = CliRunner().invoke(app, words, stdin, catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    return run

@@ -1,12 +1,13 @@
+from collections import Counter
+
 import numpy as np
-import pandas as pd
 import pytest
 
 from nli.evaluation.scores import confusion, scores
 
 
 def test_scores_of_a_worked_example():
-    counts = confusion(pd.Series(list("aaabbc")), pd.Series(list("aabbaa")), list("abc"))
+    counts = confusion(Counter(zip("aaabbc", "aabbaa", strict=True)), list("abc"))
     assert counts.tolist() == [[2, 1, 0], [1, 1, 0], [1, 0, 0]]
     result = scores(counts, "abc")
     assert (result["accuracy"], result["pairs"]) == (0.5, 6)

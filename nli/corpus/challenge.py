@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from nli.corpus.archives import BREAKING_NLI, HANS, SNLI_HARD
-from nli.corpus.columns import LABEL_SPELLINGS, TWO_WAY_SPELLINGS
 from nli.corpus.formats import SUFFIXES, stem_of, suffix_of
 from nli.corpus.pairs import Split
 from nli.corpus.settings import ChallengeSettings, DataSettings
 from nli.corpus.sources import open_zip, read_split
 from nli.download import DownloadSettings, fetch
 from nli.errors import InputError
+from nli.labels import CONTRADICTION, ENTAILMENT, NEUTRAL, NON_ENTAILMENT
 
 ARCHIVES = {"snli_hard": SNLI_HARD, "breaking_nli": BREAKING_NLI, "hans": HANS}
 
@@ -47,4 +47,9 @@ def read_challenge(name: str, file: Path) -> Split:
     if file.suffix == ".zip":
         with open_zip(file) as root:
             return read_split(root / "data/dataset.jsonl")
-    return read_split(file, TWO_WAY_SPELLINGS if name == "hans" else LABEL_SPELLINGS)
+    split = read_split(file)
+    if name == "hans" and (row := split.first_row(NEUTRAL, CONTRADICTION)):
+        raise InputError(
+            f"{file}, row {row}: unknown label for HANS, which has {ENTAILMENT}, {NON_ENTAILMENT}."
+        )
+    return split

@@ -3,14 +3,16 @@
 import re
 import zipfile
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
 
-from nli.corpus.formats import File, read_lines, read_rows
+from nli.corpus.columns import SIDES, Columns
+from nli.corpus.formats import read_rows
 from nli.corpus.pairs import Split, build_split
+from nli.corpus.records import File, read_lines
 from nli.errors import InputError
+from nli.labels import NEUTRAL
 
 HALVES = ("matched", "mismatched")
 HIDDEN = "hidden"
@@ -37,8 +39,7 @@ def _tag(split: Split, file: File) -> Split:
     column = pa.array(map(tags.get, split.pairs["pair_id"].to_pylist()), pa.string())
     if column.null_count == len(column):
         raise InputError(f"{file} names no pairID of its dev set. Use the official files of both.")
-    place = split.pairs.column_names.index("tags")
-    return replace(split, pairs=split.pairs.set_column(place, "tags", column))
+    return split.with_column("tags", column)
 
 
 def kaggle_splits(folder: Path) -> dict[str, Split]:
@@ -51,9 +52,9 @@ def kaggle_splits(folder: Path) -> dict[str, Split]:
 
 
 def _unlabelled(file: Path) -> Split:
-    rows = read_rows(file, required=("premise", "hypothesis"))
-    hidden = ((number, fields | {"label": HIDDEN}) for number, fields in rows)
-    split = build_split(hidden, str(file), {HIDDEN: HIDDEN})
+    rows = read_rows(file, Columns(SIDES))
+    split = build_split(((n, fields | {"label": NEUTRAL}) for n, fields in rows), str(file))
+    split = split.with_column("label", pa.repeat(HIDDEN, len(split.pairs)))
     ids = split.pairs["pair_id"].to_pylist()
     counts = Counter(ids)
     for number, pair_id in zip(split.pairs["row"].to_pylist(), ids, strict=True):

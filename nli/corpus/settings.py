@@ -5,6 +5,8 @@ from pydantic import Field
 from nli.settings import Settings
 
 ChallengeName = Literal["snli_hard", "breaking_nli", "hans"]
+FieldName = Literal["premise", "hypothesis", "label", "pair_id", "genre"]
+LabelName = Literal["entailment", "neutral", "contradiction", "non-entailment", "-"]
 Language = Literal[
     "en", "fr", "es", "de", "el", "bg", "ru", "tr", "ar", "vi", "th", "zh", "hi", "sw", "ur"
 ]
@@ -13,6 +15,8 @@ Language = Literal[
 class DataSettings(Settings):
     corpus: Literal["sample", "snli", "multinli", "folder"] = "sample"
     folder: str = Field(default="data/user", min_length=1)
+    columns: dict[FieldName, str] = Field(default_factory=dict)
+    labels: list[LabelName] | None = Field(default=None, min_length=2)
     limit: int | None = Field(default=None, ge=1)
     holdout: int | None = Field(default=None, ge=1)
     seed: int = Field(default=0, ge=0)

@@ -10,16 +10,19 @@ import numpy as np
 
 from nli.corpus import sample
 from nli.corpus.archives import CORPORA
-from nli.corpus.columns import LABEL_SPELLINGS, Spellings
-from nli.corpus.formats import SUFFIXES, File, read_rows, stem_of, suffix_of
+from nli.corpus.columns import Columns
+from nli.corpus.formats import SUFFIXES, USUAL, read_rows, stem_of, suffix_of
+from nli.corpus.labelling import Labelling
 from nli.corpus.pairs import Split, build_split
-from nli.corpus.sampling import by_premise
+from nli.corpus.records import File
+from nli.corpus.sampling import whole_premises
 from nli.corpus.settings import DataSettings
 from nli.download import DownloadSettings, fetch
 from nli.errors import InputError
+from nli.labels import CONTRADICTION, NEUTRAL, NON_ENTAILMENT
 from nli.progress import progress_bar
 
-MULTINLI_HOLDOUT = 5000
+MOST_HELD_OUT = 5000  # unless data.holdout says otherwise
 
 
 def load_corpus(settings: DataSettings, download: DownloadSettings) -> dict[str, Split]:
@@ -34,31 +37,55 @@ def load_corpus(settings: DataSettings, download: DownloadSettings) -> dict[str,
         with open_zip(fetch(archive, download)) as root:
             splits = {name: read_split(root / stem / f"{stem}_{name}.jsonl") for name in names}
     else:
-        files = find_files(Path(settings.folder), needs_dev=settings.holdout is None)
-        splits = {name: read_split(file) for name, file in files.items()}
-    return _divide_train(splits.pop("train"), settings) | splits
+        splits = _read_folder(settings)
+    has_dev = any(name.startswith("dev") for name in splits)
+    return _divide_train(splits.pop("train"), settings, has_dev) | splits
 
 
-def _divide_train(train: Split, settings: DataSettings) -> dict[str, Split]:
-    pairs, size, held = train.pairs, settings.holdout, {}
-    if size is None and settings.corpus == "multinli":  # its dev sets are what is reported
-        size = min(MULTINLI_HOLDOUT, math.ceil(len(pairs) / 20))
-    if size is not None:
-        if size >= len(pairs):
+def _read_folder(settings: DataSettings) -> dict[str, Split]:
+    columns, labelling = Columns(names=dict(settings.columns.items())), Labelling(settings.labels)
+    files = find_files(Path(settings.folder))
+    splits = {name: read_split(file, columns, labelling) for name, file in files.items()}
+    labelling.check_numbers()
+
+    two_way = splits["train"].first_row(NON_ENTAILMENT)
+    for name, split in splits.items():
+        mixed = split.first_row(NEUTRAL, CONTRADICTION) or (name.startswith("dev") and not two_way)
+        if mixed and (row := split.first_row(NON_ENTAILMENT)):
             raise InputError(
-                f"data.holdout is {size}, and train has only {len(pairs)} pairs. Lower it."
+                f"{files[name]}, row {row}: the label is {NON_ENTAILMENT}, where other rows of "
+                "this file or of train have neutral or contradiction. Use one set of labels."
             )
-        chosen = by_premise(pairs["premise_id"].to_numpy(), size, settings.seed)
-        held, pairs = {"holdout": Split(pairs.filter(chosen), 0)}, pairs.filter(~chosen)
+    return splits
+
+
+def _divide_train(train: Split, settings: DataSettings, has_dev: bool) -> dict[str, Split]:
+    pairs, name, size, held = train.pairs, "holdout", settings.holdout, {}
+    if size is None and settings.corpus == "multinli":  # its dev sets are what is reported
+        size = min(MOST_HELD_OUT, math.ceil(len(pairs) / 20))
+    elif size is None and not has_dev:
+        name, size = "dev", min(MOST_HELD_OUT, math.ceil(len(pairs) / 10))
+    elif size is not None and size >= len(pairs):
+        raise InputError(
+            f"data.holdout is {size}, and train has only {len(pairs)} pairs. Lower it."
+        )
+    if size is not None:
+        chosen = whole_premises(pairs["premise_id"].to_numpy(), size, settings.seed)
+        if chosen.all():
+            raise InputError(
+                "All training pairs have the same premise, so none can be held out. "
+                "Add pairs with another, or add a dev file and set data.holdout to null."
+            )
+        held, pairs = {name: Split(pairs.filter(chosen), 0)}, pairs.filter(~chosen)
     if settings.limit is not None:
         order = np.random.default_rng(settings.seed).permutation(len(pairs))
         pairs = pairs.take(np.sort(order[: settings.limit]))
     return {"train": Split(pairs, train.unlabelled), **held}
 
 
-def read_split(file: File, labels: Spellings = LABEL_SPELLINGS) -> Split:
-    rows = progress_bar(f"Reading {file.name}", iterable=read_rows(file), unit=" rows")
-    return build_split(rows, str(file), labels)
+def read_split(file: File, columns: Columns = USUAL, labelling: Labelling | None = None) -> Split:
+    rows = progress_bar(f"Reading {file.name}", iterable=read_rows(file, columns), unit=" rows")
+    return build_split(rows, str(file), labelling)
 
 
 @contextmanager
@@ -71,7 +98,7 @@ def open_zip(path: Path) -> Iterator[zipfile.Path]:
         yield zipfile.Path(archive)
 
 
-def find_files(folder: Path, needs_dev: bool = True) -> dict[str, Path]:
+def find_files(folder: Path) -> dict[str, Path]:
     """The folder's train.*, dev*.* and test*.* files, by the name of their split."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Set data.folder to the one with your files.")
@@ -92,9 +119,4 @@ def find_files(folder: Path, needs_dev: bool = True) -> dict[str, Path]:
         files[name] = file
     if "train" not in files:
         raise InputError(f"{folder} has no training file. Add one, such as train.csv.")
-    if needs_dev and not any(name.startswith("dev") for name in files):
-        raise InputError(
-            f"{folder} has no dev file to choose a checkpoint on. "
-            "Add one, such as dev.csv, or set data.holdout."
-        )
     return {"train": files.pop("train"), **files}

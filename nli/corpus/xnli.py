@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from nli.corpus.archives import XNLI, XNLI_MT
-from nli.corpus.formats import SUFFIXES, File, read_rows, stem_of, suffix_of
+from nli.corpus.columns import LABELLED, Columns
+from nli.corpus.formats import SUFFIXES, read_rows, stem_of, suffix_of
+from nli.corpus.records import File
 from nli.corpus.sampling import by_premise
 from nli.corpus.settings import XnliSettings
 from nli.corpus.sources import open_zip
@@ -54,9 +56,7 @@ def read_languages(path: Path, name: str, languages: Sequence[str]) -> Languages
 
 def _group(file: File, languages: Sequence[str]) -> Languages:
     found: Languages = {language: {} for language in languages}
-    for number, fields in read_rows(
-        file, ("premise", "hypothesis", "label", "language", "pair_id")
-    ):
+    for number, fields in read_rows(file, Columns((*LABELLED, "language", "pair_id"))):
         rows = found.get(str(fields["language"]).strip().lower())
         if rows is None:
             continue

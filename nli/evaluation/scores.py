@@ -1,31 +1,20 @@
 """Scores from gold and predicted labels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.stats import binomtest
 
-from nli.labels import CONTRADICTION, ENTAILMENT, NEUTRAL, NON_ENTAILMENT
+from nli.labels import fold
 
 
-def confusion(gold: pd.Series, predicted: pd.Series, labels: Sequence[str]) -> np.ndarray:
-    """Counts by gold label (rows) and predicted label (columns)."""
-    counts = pd.crosstab(gold, predicted).reindex(index=labels, columns=labels, fill_value=0)
-    return counts.to_numpy()
-
-
-def two_way(predicted: pd.Series) -> tuple[pd.Series, Sequence[str]]:
-    """Predictions folded into HANS's labels, and those labels."""
-    folded = predicted.replace([NEUTRAL, CONTRADICTION], NON_ENTAILMENT)
-    return folded, (ENTAILMENT, NON_ENTAILMENT)
-
-
-def accuracy_by(rows: pd.DataFrame, *columns: str) -> dict[str, float]:
-    """The share of right predictions in each group, named by its values in `columns`."""
-    shares = (rows["label"] == rows["gold_label"]).groupby([rows[c] for c in columns]).mean()
-    return {" ".join(np.atleast_1d(key)): share for key, share in shares.items()}
+def confusion(outcomes: Mapping[tuple[str, str], int], labels: Sequence[str]) -> np.ndarray:
+    """From counts of (gold, predicted): a row for each gold label, a column for each predicted."""
+    counts = np.zeros((len(labels), len(labels)), int)
+    for outcome, count in outcomes.items():
+        counts[tuple(labels.index(fold(label, labels)) for label in outcome)] += count
+    return counts
 
 
 def scores(counts: np.ndarray, labels: Sequence[str]) -> dict[str, Any]:

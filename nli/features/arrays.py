@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from safetensors import safe_open
@@ -62,10 +62,10 @@ class Arrays:
 
 @dataclass(frozen=True)
 class Features:
-    """Some splits, and the identities of the parser and vectors that made them."""
+    """Some splits, and what a model must know of their making: parser, vectors, labels, layout."""
 
     splits: dict[str, Arrays]
-    origin: dict[str, dict[str, str]]
+    origin: dict[str, Any]
 
     def save(self, folder: Path) -> None:
         with replacing_folder(folder) as draft:

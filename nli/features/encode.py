@@ -1,19 +1,21 @@
 """From the pairs and triplet tables to arrays."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from nli.features.arrays import Arrays
 from nli.features.vectors import Vectors
-from nli.labels import LABELS, NO_LABEL
+from nli.labels import LABELS, NO_LABEL, fold
 
 PAIR_COLUMNS = ["premise_id", "hypothesis_id", "premise", "hypothesis", "label"]
 TRIPLET_COLUMNS = ["text_id", "word", "head", "relation"]
 
 
 def encode(
-    pairs: pa.Table, triplets: pa.Table, vectors: Vectors
+    pairs: pa.Table, triplets: pa.Table, vectors: Vectors, labels: Sequence[str] = LABELS
 ) -> tuple[Arrays, dict[str, float]]:
     """A split's arrays, and how well the vectors cover it. `triplets` is sorted by text id.
 
@@ -27,7 +29,9 @@ def encode(
     words, word = _index(triplets["word"])
     relations, relation = _index(triplets["relation"])
     matrix, known = vectors.look_up(words)
-    label = pc.index_in(pairs["label"], pa.array(LABELS)).fill_null(NO_LABEL)
+    names, name = _index(pairs["label"])
+    folded = [fold(each, labels) for each in names]
+    label = np.array([labels.index(x) if x in labels else NO_LABEL for x in folded], np.int8)[name]
     arrays = Arrays(
         vectors=matrix,
         length=np.diff(starts, append=len(triplets)).astype(np.int16),
@@ -36,7 +40,7 @@ def encode(
         relation=relation.astype(np.int16),
         premise=text[: len(pairs)].astype(np.int32),
         hypothesis=text[len(pairs) :].astype(np.int32),
-        label=label.to_numpy().astype(np.int8),
+        label=label,
         relations=relations,
         vocabulary=words,
         texts=texts.to_pylist(),

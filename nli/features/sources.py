@@ -35,11 +35,11 @@ class VectorSource:
                 spacy_archive(download) if name == "spacy" else download.resolve(GLOVE)
             ).sha256
         self.identity = {"name": name, "checksum": checksum}
-        self._cache_name = f"vectors-1/{checksum[:20]}"
+        self._cache_name = _cache_name(checksum)
 
     def fetch(self) -> None:
         """Download what `open` will need."""
-        if not (cache_root() / self._cache_name).exists():
+        if not converted_vectors(self.identity["checksum"]):
             self._path()
 
     def open(self) -> Vectors:
@@ -52,6 +52,16 @@ class VectorSource:
         if self.settings.source == "spacy":
             return fetch_spacy_model(self.download)
         return self.settings.file or fetch(GLOVE, self.download)
+
+
+def converted_vectors(checksum: str) -> Vectors | None:
+    """The source with this checksum, if the cache has it."""
+    folder = cache_root() / _cache_name(checksum)
+    return Vectors(folder) if folder.exists() else None
+
+
+def _cache_name(checksum: str) -> str:
+    return f"vectors-1/{checksum[:20]}"
 
 
 def _read_spacy(model: Path) -> Iterator[Block]:

@@ -5,16 +5,25 @@ from torch import Tensor
 from nli.models.output import Alignment
 from nli.models.packed import Grid, gather_product, gather_sum, group_softmax, merge
 
+ABSENT = 1e-30  # in place of 0, so that a wholly masked passage still has an alignment
+
 
 def inner_products(p: Tensor, h: Tensor, cells: Grid) -> Tensor:
     """[C], from the premises' [N, D] and the hypotheses'."""
     return gather_product(p, cells.row, h, cells.column).sum(1)
 
 
-def align(scores: Tensor, cells: Grid) -> Alignment:
-    """A softmax along each axis of one grid of scores."""
-    by_row = group_softmax(scores, cells.row, cells.rows)
-    return Alignment(cells, by_row, group_softmax(scores, cells.column, cells.columns))
+def align(
+    scores: Tensor, cells: Grid, rows: Tensor | None = None, columns: Tensor | None = None
+) -> Alignment:
+    """A softmax along each axis of one grid of scores, weighted by any items' presence."""
+
+    def among(presence: Tensor | None, item: Tensor) -> Tensor:
+        return scores if presence is None else scores + (presence + ABSENT).log().take(item)
+
+    by_row = group_softmax(among(columns, cells.column), cells.row, cells.rows)
+    by_column = group_softmax(among(rows, cells.row), cells.column, cells.columns)
+    return Alignment(cells, by_row, by_column)
 
 
 def mix(other: Tensor, weights: Tensor, cells: Grid) -> Tensor:

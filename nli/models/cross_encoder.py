@@ -1,4 +1,4 @@
-"""The usual way to fine-tune an encoder: it reads both passages, and its first state is classified."""
+"""The usual use of an encoder: it reads both passages, and its first state is classified."""
 
 from torch import nn
 

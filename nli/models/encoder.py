@@ -16,6 +16,7 @@ from nli.batch import Batch, Text
 from nli.errors import InputError
 from nli.models.packed import Dropout, group_sum
 
+TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
 PIECES_AT_ONCE = {"cpu": 768, "cuda": 16_384}  # padding included
 
 
@@ -37,6 +38,7 @@ class Encoder(nn.Module):
         self.longest = min(tokenizer.model_max_length, transformer.config.max_position_embeddings)
         transformer.pooler = None  # nothing here reads it
         transformer.requires_grad_(not frozen)
+        transformer.get_input_embeddings().requires_grad_(False)  # as static vectors are
         for layer in list(transformer.modules()):
             for name, child in layer.named_children():
                 if type(child) is nn.Dropout:
@@ -65,7 +67,7 @@ class Encoder(nn.Module):
     def read(self, first: Sequence[Text], second: Sequence[Text] | None = None) -> Reading:
         found = self.tokenizer(
             [each.text for each in first],
-            second and [each.text for each in second],
+            [each.text for each in second] if second else None,
             max_length=self.longest,
             stride=self.longest // 8,
             truncation=True,
@@ -107,6 +109,10 @@ def load_encoder(source: str, frozen: bool, layout: Path | None = None) -> Encod
         config = AutoConfig.from_pretrained(layout or source, **safe)
         if config.is_encoder_decoder or tokenizer.pad_token_id is None or not tokenizer.is_fast:
             raise ValueError("it is not an encoder like BERT, with a fast tokenizer")
+        if layout and not all((layout / name).is_file() for name in TOKENIZER_FILES):
+            raise ValueError(f"it needs {' and '.join(TOKENIZER_FILES)}")
+        if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers makes one up
+            raise ValueError("it has no vocabulary")
         if layout:
             transformer = AutoModel.from_config(config, dtype=torch.float32, **safe)
         else:

@@ -87,6 +87,10 @@ class RHD(nn.Module):
             cell = other.cells.cell(alignment.cells.column, alignment.cells.row)
             merged = merged[0], swapped[0]
             alignment = alignment._replace(hypothesis=other.premise.take(cell))
+        merged = [
+            vectors if side.presence is None else vectors * side.presence[:, None]
+            for vectors, side in zip(merged, batch.sides, strict=True)
+        ]
         pooled = [
             pool(vectors, words.pair, len(batch.label))  # Eq. 10
             for vectors, words in zip(merged, batch.words, strict=True)
@@ -122,15 +126,16 @@ class RHD(nn.Module):
     ) -> tuple[Sequence[Tensor], Alignment]:
         """For each side [N, D]: every triplet's comparison with the whole other passage."""
         cells = grid(p.passages.words, h.passages.words, sizes.words_by_words)
+        present = p.passages.presence, h.passages.presence
         if self.settings.ablation in ("A", "B"):
             a, b = self._whole(p, relations), self._whole(h, relations)
-            alignment = align(inner_products(a, b, cells) / a.shape[1] ** 0.5, cells)
+            alignment = align(inner_products(a, b, cells) / a.shape[1] ** 0.5, cells, *present)
         if self.settings.ablation == "A":
             return list(map(self.whole_match, (a, b), attend(a, b, alignment))), alignment
 
         v = self.match(p, h, relations, cells, sizes)  # Eq. 5 to 7, [C, D]
         if self.settings.ablation != "B":
-            alignment = align(tanh_score(v, self.score[0], self.score[2]), cells)  # Eq. 8
+            alignment = align(tanh_score(v, self.score[0], self.score[2]), cells, *present)  # Eq. 8
         by_row = alignment.premise, cells.row, cells.rows
         by_column = alignment.hypothesis, cells.column, cells.columns
         return merge(v, by_row, by_column), alignment  # Eq. 9

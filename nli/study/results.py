@@ -42,5 +42,5 @@ class Results:
 def judged_splits(results: Results) -> list[str]:
     """The splits on which variants are compared: the test ones, or the dev ones for lack of any."""
     splits = list(results.metric("evaluate")[0])
-    tests = [name for name in splits if name.startswith("test")]
-    return tests or [name for name in splits if name.startswith("dev")]
+    kinds = ([x for x in splits if x.startswith(kind)] for kind in ("test", "dev", "holdout"))
+    return next(filter(None, kinds))

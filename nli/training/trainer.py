@@ -21,7 +21,6 @@ from nli.errors import InputError
 from nli.evaluation.inference import predict_logits
 from nli.features.arrays import Features
 from nli.files import replacing
-from nli.labels import LABELS
 from nli.models.settings import ModelSettings
 from nli.processes import Ranks
 from nli.progress import progress_bar
@@ -50,11 +49,9 @@ def describe(features: Features, model: ModelSettings) -> Description:
     counts = np.bincount(train.relation)
     return Description(
         model=model,
-        labels=list(LABELS),
         relations=[r for r, n in zip(train.relations, counts, strict=True) if n >= RARE_RELATION],
         vector_width=train.vectors.shape[1],
-        parser=features.origin["parser"],
-        vectors=features.origin["vectors"],
+        **features.origin,
     )
 
 

@@ -20,13 +20,16 @@ def distinct_sentences(texts: Iterable[str]) -> list[str]:
 
 
 def translate_texts(
-    texts: Iterable[str], language: str, translator: Translator, folder: Path
+    texts: Iterable[str], language: str, translator: Translator, folder: Path | None = None
 ) -> dict[str, Translation]:
-    """Each text's translation, made of its sentences'."""
+    """Each text's translation, made of its sentences'. With no `folder`, nothing is kept."""
     texts = list(dict.fromkeys(texts))
-    key = fingerprint(translator.identity, translator.beams, Path(translator_module.__file__))
-    folder.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(folder / f"{key}-{language}.sqlite", timeout=600)) as memory:
+    store = ":memory:"
+    if folder:
+        key = fingerprint(translator.identity, translator.beams, Path(translator_module.__file__))
+        folder.mkdir(parents=True, exist_ok=True)
+        store = str(folder / f"{key}-{language}.sqlite")
+    with closing(sqlite3.connect(store, timeout=600)) as memory:
         memory.execute("CREATE TABLE IF NOT EXISTS done (source PRIMARY KEY, english, cut_off)")
 
         def read() -> dict[str, Translation]:
@@ -42,7 +45,8 @@ def translate_texts(
                 memory.executemany("INSERT OR IGNORE INTO done VALUES (?, ?, ?)", rows)
                 memory.commit()
                 bar.update(len(batch))
-        print(f"Translated {len(missing)} sentences from {language}.")
+        if folder:
+            print(f"Translated {len(missing)} sentences from {language}.")
         known = read()
 
     def joined(text: str) -> Translation:

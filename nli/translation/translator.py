@@ -32,6 +32,7 @@ LANGUAGES = {
 # T5's vocabulary can spell Swahili too, but the model makes noise of it. mT5 has no such list.
 T5_READS = ("de", "fr", "es")
 MOST_UNKNOWN = 0.1  # of a language's tokens
+NOTHING = "?"  # stands for an empty translation, so that no pair is lost
 LONGEST = 512  # tokens in a sentence
 
 
@@ -50,7 +51,7 @@ class Translator:
         if not self.prompted and self.config.model_type not in ("m2m_100", "nllb-moe"):
             raise InputError(
                 f"{name} is a {self.config.model_type} model. "
-                "Set xnli.translator to an M2M100, NLLB or prompted T5 model, or to official."
+                "Choose an M2M100, NLLB or prompted T5 model as the translator."
             )
 
     def _load(self, kind: str, **options: Any) -> Any:
@@ -61,7 +62,7 @@ class Translator:
         except Exception as error:  # the hub, the tokenizers and the weights share no base error
             raise InputError(
                 f"The translator {self.name} cannot be loaded ({str(error)[:200].splitlines()[0]}) "
-                "Check xnli.translator and the network, or name a folder that holds the model."
+                "Check its name and the network, or name a folder that holds the model."
             ) from None
 
     @cached_property
@@ -96,8 +97,8 @@ class Translator:
         unknown = sum(ids.count(self.tokenizer.unk_token_id) for ids in tokens)
         if not known or unknown > MOST_UNKNOWN * sum(map(len, tokens)):
             raise InputError(
-                f"{self.name} cannot read {LANGUAGES[language][0]}. Remove {language} from "
-                "xnli.languages, or set xnli.translator to facebook/m2m100_418M or official."
+                f"{self.name} cannot read {LANGUAGES[language][0]}. "
+                "Check the language, or choose a translator such as facebook/m2m100_418M."
             )
         for sentence, ids in zip(sentences, tokens, strict=True):
             if len(ids) > LONGEST:

@@ -7,14 +7,13 @@ from typing import Any
 
 import pyarrow as pa
 
+from nli.corpus.columns import SIDES
 from nli.corpus.pairs import build_split, clean_text
 from nli.corpus.settings import XnliSettings
 from nli.corpus.xnli import PARTS, Row, read_languages, sample_ids, select
 from nli.translation.memory import distinct_sentences, translate_texts
-from nli.translation.translator import Translation, Translator
+from nli.translation.translator import NOTHING, Translation, Translator
 
-SIDES = ("premise", "hypothesis")
-NOTHING = "?"  # stands for an empty translation, so that every language keeps the same pairs
 SHORT = 0.4  # of the length of XNLI's own English
 
 

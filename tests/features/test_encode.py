@@ -18,6 +18,10 @@ def test_arrays_hold_the_splits_own_trees_and_vectors(tmp_path):
     pairs = pa.table(
         {"premise_id": [3, -7], "hypothesis_id": [-7, -7], "label": ["contradiction", "entailment"]}
     )
+    pairs = pairs.append_column("premise", [["run qwerty", "Dogs run"]])
+    pairs = pairs.append_column("hypothesis", [["Dogs run"] * 2])
+    two_way, _ = encode(pairs, triplets, Vectors(tmp_path), ["entailment", "non-entailment"])
+    assert (two_way.label.tolist(), two_way.texts) == ([1, 0], ["Dogs run", "run qwerty"])
     arrays, coverage = encode(pairs, triplets, Vectors(tmp_path))
     assert (arrays.premise.tolist(), arrays.hypothesis.tolist()) == ([1, 0], [0, 0])
     assert (arrays.length.tolist(), arrays.label.tolist()) == ([2, 2], [2, 0])

@@ -22,7 +22,7 @@ PAIRS = np.arange(12)  # some have a one-word premise, hypothesis, or both
 
 def gradients(model, batch):
     loss = cross_entropy(model(batch).logits, batch.label)
-    names, weights = zip(*model.named_parameters(), strict=True)
+    names, weights = zip(*(x for x in model.named_parameters() if x[1].requires_grad), strict=True)
     return dict(zip(names, torch.autograd.grad(loss, weights), strict=True))
 
 
@@ -39,7 +39,8 @@ def test_a_pair_scores_the_same_alone_and_in_any_batch(variant):
 def test_gradients_reach_every_weight_whatever_the_filler_or_kernels(variant, monkeypatch):
     model, data = random_variant(variant)
     exact, filled = gradients(model, data.batch(PAIRS)), data.gather(*data.rounded(PAIRS))
-    assert [name for name, gradient in exact.items() if not gradient.abs().max() > 1e-9] == []
+    unreached = [name for name, gradient in exact.items() if not gradient.abs().max() > 1e-9]
+    assert [name for name in unreached if "key.bias" not in name] == []  # a softmax cancels those
     torch.testing.assert_close(gradients(model, filled), exact, rtol=0, atol=1e-11)
     for module in (compare, packed):  # as on a GPU
         monkeypatch.setattr(module, "is_fused", lambda _: False)
@@ -50,7 +51,7 @@ def test_a_rank_with_no_pairs_adds_nothing(variant):
     model, data = random_variant(variant)
     batch = data.gather(*data.rounded(PAIRS[:0]))
     cross_entropy(model(batch).logits, batch.label, reduction="sum").backward()
-    assert all(not weight.grad.any() for weight in model.parameters())
+    assert all(not weight.grad.any() for weight in model.parameters() if weight.requires_grad)
 
 
 def test_bf16_stays_close_to_float32(variant):

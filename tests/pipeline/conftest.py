@@ -21,7 +21,7 @@ def served_workspace(tmp_path, server, stanza_folder):
             name: {"url": f"{server.url}/{name}", "sha256": hashlib.sha256(content).hexdigest()}
             for name, content in archives.items()
         }
-        return Workspace(
+        return Workspace.of_checkout(
             tmp_path / "project",
             preset,
             {"download.sources": sources, "download.retries": 0, **(settings or {})},

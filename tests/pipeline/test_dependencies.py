@@ -12,7 +12,7 @@ from tests.support.workspace import PROJECT
 
 STAGES = YAML(typ="safe").load(PROJECT / "dvc.yaml")["stages"]
 # These only check settings, word errors or draw bars. No edit to them can change an output.
-INERT = {"nli.errors", "nli.params", "nli.progress", "nli.settings"}
+INERT = {"nli.errors", "nli.params", "nli.progress", "nli.settings", "nli.workspace.release"}
 
 
 def imported_files(module, seen):
@@ -21,7 +21,7 @@ def imported_files(module, seen):
         seen.add(path)
         for node in ast.walk(ast.parse((PROJECT / path).read_text())):
             if isinstance(node, ast.Import | ast.ImportFrom):
-                base = getattr(node, "module", None)
+                base = "stages." * getattr(node, "level", 0) + getattr(node, "module", "")
                 for name in node.names:
                     imported_files(f"{base}.{name.name}" if base else name.name, seen)
                 imported_files(base or "", seen)
@@ -35,7 +35,7 @@ def covers(stage, path):
 @pytest.mark.parametrize("stage", STAGES)
 def test_deps_cover_what_a_stage_imports(stage):
     files = imported_files(f"stages.{stage}", set())
-    assert Path("nli/files.py") in files
+    assert {Path("nli/files.py"), Path("stages/common.py")} <= files
     assert sorted(str(path) for path in files if not covers(stage, path)) == []
 
 

@@ -12,7 +12,9 @@ from tests.support.workspace import STAGES, Workspace
 
 @pytest.fixture(scope="module")
 def first_run(tmp_path_factory, spacy_model):
-    workspace = Workspace(tmp_path_factory.mktemp("project"), "sample", {"data.corpus": "folder"})
+    workspace = Workspace.of_checkout(
+        tmp_path_factory.mktemp("project"), "sample", {"data.corpus": "folder"}
+    )
     for split, nouns in {"train": "dog cat secretword", "dev": "bird", "test": "horse"}.items():
         (workspace.root / f"data/user/{split}.jsonl").write_text(json_lines(toy_rows(nouns)))
     assert set(workspace.stages_run("dvc repro")) == STAGES

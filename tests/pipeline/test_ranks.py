@@ -29,7 +29,7 @@ SETTINGS = {
 
 @pytest.fixture
 def workspace(tmp_path):
-    workspace = Workspace(tmp_path, "sample", SETTINGS, CUDA_VISIBLE_DEVICES="")
+    workspace = Workspace.of_checkout(tmp_path, "sample", SETTINGS, CUDA_VISIBLE_DEVICES="")
     random_features(145).save(tmp_path / "data/features/training")
     return workspace
 

@@ -25,7 +25,7 @@ COMMAND = f"{sys.executable} -m nli study mine.yaml"
 def test_a_study_resumes_trains_only_what_is_new_and_reports(tmp_path, spacy_model):
     (tmp_path / "mine.yaml").write_text(STUDY)
     settings = {"data.corpus": "folder", "train.checkpoint_seconds": 0}
-    workspace = Workspace(tmp_path, "sample", settings)
+    workspace = Workspace.of_checkout(tmp_path, "sample", settings)
     for split, nouns in {"train": "dog cat", "dev": "bird", "test": "horse fox"}.items():
         (tmp_path / f"data/user/{split}.jsonl").write_text(json_lines(toy_rows(nouns)))
     options = {"cwd": tmp_path, "env": workspace.environment, "start_new_session": True}

@@ -9,6 +9,7 @@ import numpy as np
 from nli.features.arrays import Arrays, Features
 
 RELATIONS = ["amod", "det", "nsubj", "obj", "root"]
+VOCABULARY = [*"abcdefghijkl", "ab", "cd", "abc", "fed", "ghi", "lk", "aa", "jig"]
 ORIGIN = {"parser": {"name": "random"}, "vectors": {"name": "random"}}
 
 
@@ -30,16 +31,20 @@ def random_arrays(seed, pairs=12, longest=7, width=6, lengths=None):
         lengths[[0, 3, 4, 5]] = 1
     length = np.array(lengths, np.int16)
     texts = np.arange(len(length), dtype=np.int32)
+    vectors = rng.normal(size=(20, width)).astype(np.float32)
+    word = rng.integers(0, 20, length.sum(), np.int32)
     return Arrays(
-        vectors=rng.normal(size=(20, width)).astype(np.float32),
+        vectors=vectors,
         length=length,
-        word=rng.integers(0, 20, length.sum(), np.int32),
+        word=word,
         head=np.concatenate([random_heads(rng, n) for n in length]),
         relation=rng.integers(0, len(RELATIONS), length.sum(), np.int16),
         premise=texts[::2].copy(),
         hypothesis=texts[1::2].copy(),
         label=rng.integers(0, 3, len(length) // 2, np.int8),
         relations=RELATIONS,
+        vocabulary=VOCABULARY,
+        texts=[" ".join(VOCABULARY[k] for k in x) for x in np.split(word, length.cumsum()[:-1])],
     )
 
 

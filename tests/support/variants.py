@@ -7,6 +7,7 @@ import torch
 from nli.models.settings import ModelName, ModelSettings
 from nli.training.trainer import describe
 from tests.support.data import random_features
+from tests.support.tiny_encoder import tiny_encoder
 
 RHD_VARIANTS = [
     {"context": "tree"},
@@ -18,7 +19,10 @@ RHD_VARIANTS = [
     {"ablation": "C", "second_pass": True},
 ]
 VARIANTS = [
-    *({"name": name} for name in get_args(ModelName)),
+    *({"name": name} for name in get_args(ModelName) if name != "cross-encoder"),
+    {"name": "cross-encoder", "encoder": "tiny"},
+    {"encoder": "tiny", "window": 0},
+    {"encoder": "tiny", "encoder_reads": "apart", "encoder_frozen": True},
     *RHD_VARIANTS,
     {"window": 0},
     {"heads": "previous"},
@@ -27,6 +31,8 @@ VARIANTS = [
 
 def narrow(variant, **changes):
     widths = {"hidden": 9, "word_dim": 5, "context_hidden": 7, "relation_dim": 3, "perspectives": 2}
+    if "encoder" in variant:
+        variant = variant | {"encoder": tiny_encoder()}
     return ModelSettings(**widths | {"filters": 8} | variant | changes)
 
 

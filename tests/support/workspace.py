@@ -27,7 +27,7 @@ NARROW = {
 
 
 class Workspace:
-    def __init__(self, root, preset, settings, **environment):
+    def __init__(self, root, **environment):
         self.root = root
         self.environment = {
             **os.environ,
@@ -36,11 +36,14 @@ class Workspace:
             **{f"GIT_{who}_EMAIL": "test@example.org" for who in ("AUTHOR", "COMMITTER")},
             **environment,
         }
+
+    @classmethod
+    def of_checkout(cls, root, preset, settings, **environment):
+        self = cls(root, **environment)
         for name in [*COPIED, ".dvc/.gitignore", "data/user/.gitignore"]:
             (root / name).parent.mkdir(parents=True, exist_ok=True)
-            (shutil.copytree if (PROJECT / name).is_dir() else shutil.copy)(
-                PROJECT / name, root / name
-            )
+            copy = shutil.copytree if (PROJECT / name).is_dir() else shutil.copy
+            copy(PROJECT / name, root / name)
         apply_preset(preset, root / "params.yaml")
         local = {"download.folder": None, "download.sources": {}, "data.folder": "data/user"}
         local |= {"challenge.folder": None, "xnli.folder": None}
@@ -49,6 +52,7 @@ class Workspace:
         self.run("git config user.name Test")
         self.run("git config user.email test@example.org")
         self.commit()
+        return self
 
     def set(self, settings):
         yaml, path = YAML(), self.root / "params.yaml"

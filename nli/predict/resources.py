@@ -1,0 +1,52 @@
+"""The very parser and vectors that a model folder names."""
+
+import sys
+from pathlib import Path
+
+from nli.download import DownloadSettings
+from nli.errors import InputError
+from nli.features.settings import NAMED_SOURCES, VectorSettings
+from nli.features.sources import VectorSource, converted_vectors
+from nli.features.vectors import Vectors
+from nli.syntax.parsers import ParserModel, fetch_parser
+from nli.syntax.settings import ParserSettings
+
+
+def named_parser(named: dict[str, str], download: DownloadSettings) -> ParserModel:
+    name = ParserSettings.checked({"name": named.get("name")}, "The model's parser").name
+    parser = fetch_parser(name, download)
+    if parser.identity["checksum"] != named.get("checksum"):
+        raise InputError(
+            f"The model was trained with other {name} models than those in {parser.folder}. "
+            "Put the ones that it was trained with in a folder, and name that with --downloads."
+        )
+    if parser.identity["version"] != named.get("version"):
+        print(
+            f"The model was trained with {name} {named.get('version')}, and this is "
+            f"{parser.identity['version']}. The parser's weights are the same.",
+            file=sys.stderr,
+        )
+    return parser
+
+
+def named_vectors(
+    named: dict[str, str], download: DownloadSettings, model: Path, file: Path | None
+) -> Vectors:
+    """A user's own file cannot be fetched. It is `file`, or else it lies in the model folder."""
+    name, checksum = named.get("name", ""), named.get("checksum", "none")
+    if file is None and (vectors := converted_vectors(checksum)):
+        return vectors
+    if file or name not in NAMED_SOURCES:
+        file = file or model / Path(name).name
+        if not file.is_file():
+            raise InputError(
+                f"The model needs the vectors in {name!r}, and there is no {file}. "
+                "Copy that file into the model folder, or name it with --vectors."
+            )
+    source = VectorSource(VectorSettings(source=str(file.absolute() if file else name)), download)
+    if source.identity["checksum"] != checksum:
+        raise InputError(
+            f"{file or name} differs from the {name!r} that the model was trained with. "
+            "Name that file with --vectors."
+        )
+    return source.open()

@@ -1,0 +1,116 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+from playwright.sync_api import sync_playwright
+
+from nli import Predictor
+from nli.errors import InputError
+from nli.explain.arcs import stack_arcs
+from nli.explain.explanation import Passage, Triplet
+from nli.explain.terminal import tree_strokes
+from tests.support.data import json_lines, random_heads, toy_rows
+from tests.support.models import save_model
+
+PAIR = "-p", "The dog sees a ball.", "-h", "Dogs run"
+HOSTILE = '[red]x[/blue] \x1b[2J </script><img src=x onerror="document.title=1"> {{ 1 }}'
+
+
+def passage(heads):
+    return Passage("", [Triplet("", None if k < 0 else k, "", {}, []) for k in heads])
+
+
+def test_json_holds_the_trees_both_alignments_and_the_prediction(nli):
+    [found] = json.loads(nli("explain", *PAIR, "--format", "json"))
+    premise, hypothesis = (found[side]["triplets"] for side in ("premise", "hypothesis"))
+    assert [(x["relation"], x["head"], x["dependent"]) for x in premise[:3]] == [
+        ("det", 1, "The"),
+        ("nsubj", 2, "dog"),
+        ("root", None, "sees"),
+    ]
+    for own, other in (premise, hypothesis), (hypothesis, premise):
+        weights = np.array([x["alignment"] for x in own])
+        assert weights.shape == (len(own), len(other))
+        assert weights.sum(1) == pytest.approx(1)
+    predicted = json.loads(nli("predict", *PAIR))["probabilities"]
+    scores = [sum(x["push"][k] for x in premise + hypothesis) + found["rest"][k] for k in predicted]
+    assert np.exp(scores) / np.exp(scores).sum() == pytest.approx([*predicted.values()], abs=1e-5)
+
+
+def test_a_labelled_file_gives_its_most_confident_errors(nli):
+    text = json_lines(toy_rows("dog cat man"))
+    rows = [json.loads(line) for line in nli("predict", stdin=text).splitlines()]
+    errors = [k for k, row in enumerate(rows) if row["label"] != row["gold_label"]]
+    errors.sort(key=lambda k: -max(rows[k]["probabilities"].values()))
+    found = json.loads(nli("explain", "--top", 3, "--format", "json", stdin=text))
+    assert [(x["row"], x["gold_label"]) for x in found] == [
+        (k + 1, rows[k]["gold_label"]) for k in errors[:3]
+    ]
+    assert f"{len(errors)} of 9 labelled pairs are errors" in nli("explain", stdin=text)
+
+
+def test_the_terminal_shows_markup_and_escapes_as_text(nli):
+    text = nli("explain", "-p", HOSTILE, "-h", "b")
+    assert r"[red]x[/blue] \x1b[2J" in text and "\x1b" not in text
+
+
+def test_arcs_in_the_terminal():
+    assert tree_strokes(passage([1, 2, -1, 4, 2, 2])) == [" ┌▸", "┌┴▸", "├─●", "│┌▸", "├┴▸", "└─▸"]
+
+
+def test_arcs_that_share_a_stretch_never_share_a_level():
+    rng = np.random.default_rng(0)
+    for _ in range(30):
+        arcs = stack_arcs(passage(random_heads(rng, 12)))
+        taken = [(x.level, gap) for x in arcs for gap in range(*sorted((x.head, x.dependent)))]
+        assert taken and len(taken) == len(set(taken))
+
+
+def test_a_model_without_triplets_is_refused(nli, spacy_model, tmp_path):
+    with pytest.raises(InputError, match="compares no triplets"):
+        nli("explain", *PAIR, "--model", save_model(tmp_path / "m", spacy_model, {"name": "esim"}))
+
+
+def test_python_explains_a_model_with_an_encoder(loaded_parser, spacy_model, tmp_path):
+    model = Predictor.load(save_model(tmp_path / "m", spacy_model, {"encoder": "tiny"}))
+    pairs = [("A dog doesn't run.", "It sleeps.")]
+    [found] = model.explain(pairs)
+    assert found.probabilities == pytest.approx(model.predict(pairs)[0].probabilities, abs=1e-5)
+    assert found.hypothesis.name(found.hypothesis.triplets[0]) == "nsubj(sleeps, It)"
+
+
+def test_masking_what_the_explanation_ranks_highest_costs_most(nli):
+    text = json_lines(toy_rows("dog cat man woman bird"))
+    found = json.loads(nli("faithfulness", "--pairs", 12, stdin=text))
+    assert found["pairs"] == 12
+    assert found["fall"].pop("explanation") > max(0, *found["fall"].values())
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
+def test_the_page_stands_alone_lights_up_partners_and_keeps_text_as_text(nli, tmp_path):
+    text, file = json_lines([(PAIR[1], PAIR[3], "-"), (HOSTILE, "b", "-")]), tmp_path / "a.html"
+    nli("explain", "-o", file, stdin=text)
+    expected = json.loads(nli("explain", "--format", "json", stdin=text))[0]
+    with sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        requests, errors = [], []
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(file.as_uri())
+        first, second = page.locator("section").all()
+        assert first.locator(".arc").count() == first.locator(".word").count() == 8
+        for side, other, k in ("premise", "h", 1), ("hypothesis", "p", 0):
+            first.locator(f".word[data-triplet={side[0]}{k}]").hover()
+            lit = page.locator(".partner").evaluate_all(
+                "all => all.map(x => [x.dataset.triplet, +x.style.getPropertyValue('--lit')])"
+            )
+            weights = expected[side]["triplets"][k]["alignment"]
+            shares = {f"{other}{j}": w / max(weights) for j, w in enumerate(weights) if w >= 0.02}
+            assert dict(lit) == pytest.approx(shares, abs=0.01)
+        assert first.locator(".status").inner_text().startswith("nsubj(run, Dogs) aligns with")
+        page.mouse.move(0, 0)
+        assert page.locator(".partner, .on").count() == 0
+        assert second.locator("dd").first.text_content() == HOSTILE
+        assert (page.locator("img").count(), page.title()) == (0, "Explanation")
+        assert (requests, errors) == ([file.as_uri()], [])

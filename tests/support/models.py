@@ -1,0 +1,30 @@
+"""Model folders with random weights, the real parser and its vectors."""
+
+import subprocess
+import sys
+
+import torch
+
+from nli.bundle import Bundle, Description
+from nli.download import DownloadSettings
+from nli.features.settings import VectorSettings
+from nli.features.sources import VectorSource
+from tests.support.variants import narrow
+
+
+def save_model(folder, parser, variant=None, **about):
+    vectors = VectorSource(VectorSettings(), DownloadSettings()).identity
+    description = Description(
+        model=narrow(variant or {}),
+        relations=["det", "nsubj", "root"],
+        parser=parser.identity,
+        **{"vectors": vectors, "vector_width": 300} | about,
+    )
+    torch.manual_seed(0)
+    Bundle(description, description.build()).save(folder)
+    return folder
+
+
+def nli_process(*arguments, **options):
+    command = [sys.executable, "-m", "nli", *map(str, arguments)]
+    return subprocess.run(command, text=True, capture_output=True, **options)
