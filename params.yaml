@@ -37,10 +37,16 @@ model:
   word_dim: 128           # RHD: width of words after Eq. 1
   context_hidden: 64      # RHD: width of R
   relation_dim: 20        # RHD: width of relations
-  context: window         # RHD: window, tree, or bilstm
+  context: window         # RHD: window, tree, bilstm or convolution
   heads: parse            # RHD: parse, or previous for the control with no syntax
   ablation: null          # RHD: A, B or C of the paper's Table 5
   second_pass: false      # RHD: compare again with the passages swapped
+  likeness: false         # RHD: tell it which words are the same, and their vectors' cosine
+  rounds: 0               # RHD: rounds of word alignment before the triplets are compared
+  composition: false      # RHD: a convolution over the triplets before pooling
+  inner_dropout: 0.0      # RHD: in those convolutions and rounds
+  pooling: sum            # RHD: sum or mean, beside the maximum
+  members: 1              # RHD: models that train side by side and answer together
   filters: 50             # ConvRNN and CBiMPM: filters in the convolution
   perspectives: 20        # BiMPM and CBiMPM: perspectives in each strategy
 train:
@@ -51,6 +57,7 @@ train:
   optimizer: adam         # adam, adadelta or adagrad
   lr: 0.0003              # peak learning rate
   encoder_lr: 0.0001      # the same for an encoder's weights
+  weight_decay: 0.0       # with adam, as in AdamW
   rho: 0.95               # Adadelta's decay
   eps: 1e-08              # the optimiser's epsilon
   warmup_steps: 200       # steps over which the rate rises

@@ -87,6 +87,7 @@ class Batch(NamedTuple):
     hypothesis: Passages
     label: Tensor  # [B]
     sizes: Sizes
+    likeness: Tensor | None = None  # `refine.likeness`, once it is known
 
     @property
     def sides(self) -> tuple[Passages, Passages]:
@@ -95,6 +96,17 @@ class Batch(NamedTuple):
     @property
     def words(self) -> tuple[Runs, Runs]:
         return self.premise.words, self.hypothesis.words
+
+    @property
+    def places(self) -> tuple[Tensor, Tensor]:
+        """Each word's position, and its passage's length: the premises', then the hypotheses'."""
+        position = torch.cat([side.position for side in self.words])
+        return position, torch.cat([side.length.take(side.pair) for side in self.words])
+
+    def split(self, words: Tensor) -> tuple[Tensor, Tensor]:
+        """A list of all words, as the premises' and the hypotheses'."""
+        premise, hypothesis = words.split(list(self.sizes[:2]))
+        return premise, hypothesis
 
 
 class Dataset:

@@ -20,7 +20,7 @@ from nli.training.settings import TrainSettings
 
 PARAMS = Path("params.yaml")
 # These describe the user's machine and files, so no preset touches them.
-LOCAL = {
+LOCAL: dict[str, Any] = {
     "download": True,
     "data": {"folder", "columns", "labels"},
     "challenge": {"folder"},
@@ -63,7 +63,7 @@ def preset_params(name: str) -> Params:
 
 def apply_preset(name: str, path: Path = PARAMS) -> None:
     """Write the preset's values into the file, and keep its comments."""
-    values = preset_params(name).model_dump(exclude=LOCAL)  # type: ignore[arg-type]
+    values = preset_params(name).model_dump(exclude=LOCAL)
     write_text(path, with_values(path, values))
 
 

@@ -24,7 +24,7 @@ from nli.features.arrays import Features
 from nli.models.bimpm import BiMPM
 from nli.models.build import has_fixed_shapes
 from nli.models.rhd import RHD
-from nli.models.settings import ModelSettings
+from nli.models.settings import ARCHITECTURE, ModelSettings
 from nli.progress import progress_bar
 from nli.training.optimizer import build_optimizer
 from nli.training.settings import TrainSettings
@@ -118,11 +118,17 @@ def benchmark(
 
 
 def _literal(model: nn.Module) -> nn.Module:
-    if isinstance(model, RHD):
+    if isinstance(model, RHD) and _is_the_papers(model.settings):
         return PaddedRHD(model)
     if isinstance(model, BiMPM):
         return BroadcastBiMPM(model)
-    raise InputError("Only RHD, BiMPM and CBiMPM have a literal form. Choose a preset of theirs.")
+    raise InputError("Only the papers' RHD and BiMPMs have a literal form. Choose their preset.")
+
+
+def _is_the_papers(settings: ModelSettings) -> bool:
+    return settings.model_dump(include=ARCHITECTURE) == ModelSettings().model_dump(
+        include=ARCHITECTURE
+    )
 
 
 def _contestants(model: nn.Module, step: Step, train: TrainSettings) -> dict[str, Contestant]:

@@ -20,7 +20,7 @@ class Pushes(NamedTuple):
 
 
 def with_presence(batch: Batch, presence: Tensor) -> Batch:
-    premise, hypothesis = presence.split([len(side.vectors) for side in batch.sides])
+    premise, hypothesis = batch.split(presence)
     return batch._replace(
         premise=batch.premise._replace(presence=premise),
         hypothesis=batch.hypothesis._replace(presence=hypothesis),

@@ -5,6 +5,7 @@ from pathlib import Path
 from torch import nn
 
 from nli.models.bimpm import BiMPM
+from nli.models.committee import Committee
 from nli.models.convrnn import ConvRNN
 from nli.models.cross_encoder import CrossEncoder
 from nli.models.decomposable import Decomposable
@@ -37,7 +38,8 @@ def build_model(
     if settings.name in WITHOUT_SYNTAX:
         return WITHOUT_SYNTAX[settings.name](settings, vector_width, labels)
     if settings.encoder is None:
-        return RHD(settings, vector_width, relations, labels)
+        members = [RHD(settings, vector_width, relations, labels) for _ in range(settings.members)]
+        return Committee(members) if len(members) > 1 else members[0]
     encoder = load_encoder(settings.encoder, settings.encoder_frozen, encoder_layout)
     if settings.name == "cross-encoder":
         return CrossEncoder(settings, encoder, labels)

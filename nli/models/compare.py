@@ -47,10 +47,18 @@ class Match(nn.Module):
         self.t2 = nn.Linear(hidden, hidden)
 
     def forward(
-        self, p: Triplets, h: Triplets, relations: Tensor, cells: Grid, sizes: Sizes
+        self,
+        p: Triplets,
+        h: Triplets,
+        relations: Tensor,
+        cells: Grid,
+        sizes: Sizes,
+        extra: Tensor | None = None,
     ) -> Tensor:
+        """`extra` is added to T's first layer."""
         blocks = dict(zip(self.g, self.t1.weight.chunk(len(self.g), 1), strict=True))
         total = self._shared_terms(p, h, relations, cells, sizes, blocks)
+        total = total if extra is None else total + extra
         dep = self.g["dep"](p.dependents, h.dependents, cells.row, cells.column)
         return self.t2(add_linear_relu(total, dep, blocks["dep"])).relu_()  # [C, D]
 

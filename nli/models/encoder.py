@@ -17,6 +17,7 @@ from nli.errors import InputError
 from nli.models.packed import Dropout, group_sum
 
 TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
+LONGEST = 2048  # pieces in a window, which bounds attention's memory
 PIECES_AT_ONCE = {"cpu": 768, "cuda": 16_384}  # padding included
 
 
@@ -35,7 +36,8 @@ class Encoder(nn.Module):
         super().__init__()
         self.tokenizer, self.transformer, self.frozen = tokenizer, transformer, frozen
         self.width = transformer.config.hidden_size
-        self.longest = min(tokenizer.model_max_length, transformer.config.max_position_embeddings)
+        positions = getattr(transformer.config, "max_position_embeddings", LONGEST)
+        self.longest = min(tokenizer.model_max_length, positions, LONGEST)
         transformer.pooler = None  # nothing here reads it
         transformer.requires_grad_(not frozen)
         transformer.get_input_embeddings().requires_grad_(False)  # as static vectors are
@@ -61,8 +63,7 @@ class Encoder(nn.Module):
         premise_words = sum(len(text.words) for text in premises)
         surplus = len(batch.premise.vectors) - premise_words  # the filler's, which have no text
         word = np.where(word < premise_words, word, word + surplus)
-        count = sum(len(side.vectors) for side in batch.sides)
-        return mean_states(reading.states, piece, word, count)
+        return mean_states(reading.states, piece, word, sum(batch.sizes[:2]))
 
     def read(self, first: Sequence[Text], second: Sequence[Text] | None = None) -> Reading:
         found = self.tokenizer(
@@ -104,6 +105,8 @@ def load_encoder(source: str, frozen: bool, layout: Path | None = None) -> Encod
     from transformers import AutoConfig, AutoModel, AutoTokenizer
 
     safe: dict[str, Any] = {"trust_remote_code": False}
+    # On passages this short, a CPU's fused attention takes as long as all the rest.
+    options: dict[str, Any] = safe | {"dtype": torch.float32, "attn_implementation": "eager"}
     try:
         tokenizer = AutoTokenizer.from_pretrained(layout or source, **safe)
         config = AutoConfig.from_pretrained(layout or source, **safe)
@@ -114,9 +117,9 @@ def load_encoder(source: str, frozen: bool, layout: Path | None = None) -> Encod
         if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers makes one up
             raise ValueError("it has no vocabulary")
         if layout:
-            transformer = AutoModel.from_config(config, dtype=torch.float32, **safe)
+            transformer = AutoModel.from_config(config, **options)
         else:
-            transformer = AutoModel.from_pretrained(source, dtype=torch.float32, **safe)
+            transformer = AutoModel.from_pretrained(source, **options)
     except Exception as error:  # the hub, the tokenizers and the weights share no base error
         cause = str(error)[:200].partition("\n")[0]
         if layout:

@@ -18,3 +18,4 @@ class Alignment(NamedTuple):
 class Output(NamedTuple):
     logits: Tensor  # [pairs, labels]
     alignment: Alignment | None = None
+    votes: Tensor | None = None  # [members, pairs, labels] a committee's own logits

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from nli.batch import Batch, Sizes
+from nli.batch import Batch, Passages, Sizes
 from nli.models.attention import align, attend, inner_products
 from nli.models.compare import Compare, Match, Triplets, WholeMatch
 from nli.models.context import Context
@@ -16,6 +16,7 @@ from nli.models.encoder import Encoder
 from nli.models.output import Alignment, Output
 from nli.models.packed import Dropout, grid, group_max, group_sum, merge, tanh_score
 from nli.models.recurrent import BiLSTM
+from nli.models.refine import Convolution, Round, likeness
 from nli.models.settings import ModelSettings
 
 
@@ -39,7 +40,7 @@ class RHD(nn.Module):
         if settings.context == "bilstm":
             self.bilstm = BiLSTM(width, (width + 1) // 2)
             width += width % 2
-        elif settings.context == "tree" or settings.window:
+        elif settings.context == "tree" or (settings.context == "window" and settings.window):
             self.context = Context(width, settings.context_hidden, settings.window)
         self.root = nn.Parameter(0.1 * torch.randn(1, width))
 
@@ -55,7 +56,16 @@ class RHD(nn.Module):
             )
         self.q = nn.Sequential(nn.Linear(4 * hidden, hidden), nn.ReLU(), nn.Linear(hidden, labels))
         self._initialise()
-        self.encoder = encoder
+
+        # Beyond the paper. These keep the starting weights that they come with.
+        self.encoder, inner = encoder, settings.inner_dropout
+        first = [Convolution(width, inner)] if settings.context == "convolution" else []
+        rounds = [Round(width, inner, settings.likeness) for _ in range(settings.rounds)]
+        self.refinements = nn.ModuleList(first + rounds)
+        self.composition = Convolution(hidden, inner) if settings.composition else None
+        if settings.likeness:
+            self.likeness_in_t = nn.Parameter(0.5 * torch.randn(2, hidden))
+            self.likeness_in_score = nn.Parameter(torch.tensor([1.0, 2.0]))
 
     @torch.no_grad()
     def _initialise(self) -> None:
@@ -79,24 +89,29 @@ class RHD(nn.Module):
                 reset(layer)
 
     def forward(self, batch: Batch) -> Output:
+        if self.settings.likeness:
+            batch = batch._replace(likeness=likeness(batch))
         p, h = self.encode(batch)
         relations = self.adapt_relation(self.relation_vectors)  # Eq. 1
-        merged, alignment = self.compare(p, h, relations, batch.sizes)
+        merged, alignment = self.compare(p, h, relations, batch.sizes, batch.likeness)
         if self.settings.second_pass:
             swapped, other = self.compare(h, p, relations, batch.sizes.swapped())
             cell = other.cells.cell(alignment.cells.column, alignment.cells.row)
             merged = merged[0], swapped[0]
             alignment = alignment._replace(hypothesis=other.premise.take(cell))
-        merged = [
-            vectors if side.presence is None else vectors * side.presence[:, None]
-            for vectors, side in zip(merged, batch.sides, strict=True)
-        ]
-        pooled = [
-            pool(vectors, words.pair, len(batch.label))  # Eq. 10
-            for vectors, words in zip(merged, batch.words, strict=True)
-            for pool in (group_sum, group_max)
-        ]
+        if self.composition is not None:
+            merged = batch.split(self.composition(torch.cat(list(merged)), batch))
+        pooled = [x for side in zip(merged, batch.sides, strict=True) for x in self._pool(*side)]
         return Output(self.q(self.dropout(torch.cat(pooled, 1))), alignment)  # Eq. 11
+
+    def _pool(self, vectors: Tensor, side: Passages) -> tuple[Tensor, Tensor]:
+        """Eq. 10."""
+        groups = side.words.pair, len(side.words.length)
+        vectors = vectors if side.presence is None else vectors * side.presence[:, None]
+        total = group_sum(vectors, *groups)
+        if self.settings.pooling == "mean":
+            total = total / side.words.length.clamp(min=1)[:, None]
+        return total, group_max(vectors, *groups)
 
     def encode(self, batch: Batch) -> list[Triplets]:
         sides, sizes = batch.sides, [len(side.vectors) for side in batch.sides]
@@ -109,11 +124,11 @@ class RHD(nn.Module):
             head = torch.cat([sides[0].governor, sides[1].governor + sizes[0]])
             words = self.context.in_tree(words, head)  # Eq. 2 to 4
         elif self.context is not None:
-            position = torch.cat([side.words.position for side in sides])
-            length = torch.cat([side.words.length.take(side.words.pair) for side in sides])
-            words = self.context.in_window(words, position, length)  # Eq. 2 to 4
+            words = self.context.in_window(words, *batch.places)  # Eq. 2 to 4
         if self.bilstm is not None:
             words = torch.cat([side.words for side in self.bilstm(words.split(sizes), batch.words)])
+        for layer in self.refinements:
+            words = layer(words, batch)
         return [
             Triplets(
                 side, torch.cat([own, self.root.to(own.dtype)]).index_select(0, side.head_word), own
@@ -122,7 +137,7 @@ class RHD(nn.Module):
         ]
 
     def compare(
-        self, p: Triplets, h: Triplets, relations: Tensor, sizes: Sizes
+        self, p: Triplets, h: Triplets, relations: Tensor, sizes: Sizes, like: Tensor | None = None
     ) -> tuple[Sequence[Tensor], Alignment]:
         """For each side [N, D]: every triplet's comparison with the whole other passage."""
         cells = grid(p.passages.words, h.passages.words, sizes.words_by_words)
@@ -133,9 +148,12 @@ class RHD(nn.Module):
         if self.settings.ablation == "A":
             return list(map(self.whole_match, (a, b), attend(a, b, alignment))), alignment
 
-        v = self.match(p, h, relations, cells, sizes)  # Eq. 5 to 7, [C, D]
+        extra = None if like is None else like @ self.likeness_in_t
+        v = self.match(p, h, relations, cells, sizes, extra)  # Eq. 5 to 7, [C, D]
         if self.settings.ablation != "B":
-            alignment = align(tanh_score(v, self.score[0], self.score[2]), cells, *present)  # Eq. 8
+            scores = tanh_score(v, self.score[0], self.score[2])  # Eq. 8
+            scores = scores if like is None else scores + like @ self.likeness_in_score
+            alignment = align(scores, cells, *present)
         by_row = alignment.premise, cells.row, cells.rows
         by_column = alignment.hypothesis, cells.column, cells.columns
         return merge(v, by_row, by_column), alignment  # Eq. 9

@@ -15,6 +15,11 @@ ModelName = Literal[
     "hypothesis-only",
     "cross-encoder",
 ]
+# The settings that make another kind of model, rather than another size of the same.
+ARCHITECTURE = {
+    *("name", "encoder", "context", "heads", "ablation", "second_pass"),
+    *("likeness", "rounds", "composition", "pooling", "members"),
+}
 
 
 class ModelSettings(Settings):
@@ -30,18 +35,32 @@ class ModelSettings(Settings):
     word_dim: int = Field(default=128, ge=1, le=4096)
     context_hidden: int = Field(default=64, ge=1, le=4096)
     relation_dim: int = Field(default=20, ge=1, le=4096)
-    context: Literal["window", "tree", "bilstm"] = "window"
+    context: Literal["window", "tree", "bilstm", "convolution"] = "window"
     heads: Literal["parse", "previous"] = "parse"
     ablation: Literal["A", "B", "C"] | None = None
     second_pass: bool = False
+    likeness: bool = False
+    rounds: int = Field(default=0, ge=0, le=8)
+    composition: bool = False
+    inner_dropout: float = Field(default=0.0, ge=0, lt=1)
+    pooling: Literal["sum", "mean"] = "sum"
+    members: int = Field(default=1, ge=1, le=32)
     # ConvRNN, BiMPM and CBiMPM
     filters: int = Field(default=50, ge=1, le=4096)
     perspectives: int = Field(default=20, ge=1, le=256)
 
     @model_validator(mode="after")
-    def _check_encoder(self) -> Self:
+    def _check_combination(self) -> Self:
         if self.name == "cross-encoder" and not self.encoder:
             raise ValueError("encoder", "is null, and the cross-encoder needs one. Name a model.")
         if self.encoder and self.name not in ("rhd", "cross-encoder"):
             raise ValueError("encoder", f"is set, and {self.name} takes none. Set it to null.")
+        if self.name == "rhd" and self.encoder and self.members > 1:
+            raise ValueError("members", "is over 1, which an encoder does not allow. Set it to 1.")
+        if (
+            self.name == "rhd"
+            and self.likeness
+            and (self.second_pass or self.ablation in ("A", "B"))
+        ):
+            raise ValueError("likeness", "needs Eq. 8 on one grid. Unset ablation and second_pass.")
         return self

@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from nli.files import read_json
+from nli.models.settings import ARCHITECTURE
 from nli.params import Params, read_params
 from nli.study.matrix import only_study, run_folder, run_matrix
 from nli.study.plots import draw_plots
 from nli.study.report import write_report
 from nli.study.results import Results
-from nli.study.spec import ARCHITECTURE, Study, plan, read_study
+from nli.study.spec import Study, plan, read_study
 from nli.study.tables import build_tables
 
 REPORTS = Path("reports")
@@ -48,7 +49,10 @@ def _method(study: Study, base: Params, results: dict[str, Results]) -> dict[str
     machines = {
         machine for each in results.values() for machine in each.metric("timing", "hardware")
     }
-    changes = {name: listed(v.model | v.train) for name, v in study.variants.items()}
+    changes = {
+        name: listed(({"preset": v.preset} if v.preset else {}) | v.model | v.train)
+        for name, v in study.variants.items()
+    }
     return {
         "Data": f"{corpus}. Pairs: {listed(dict(pairs))}.",
         "Parser and vectors": f"{base.parser.name}; {base.vectors.source}",

@@ -9,14 +9,13 @@ from ruamel.yaml import YAML
 
 from nli.errors import InputError
 from nli.files import fingerprint
-from nli.params import Params, load_yaml
+from nli.models.settings import ARCHITECTURE
+from nli.params import LOCAL, Params, load_yaml, preset_params
 from nli.settings import Settings
-
-# A variant's name says what it is, so it never inherits these from params.yaml.
-ARCHITECTURE = {"name", "context", "heads", "ablation", "second_pass"}
 
 
 class Variant(Settings):
+    preset: str | None = None  # whose model and training replace those of params.yaml
     model: dict[str, Any] = Field(default_factory=dict)
     train: dict[str, Any] = Field(default_factory=dict)
     seeds: list[int] | None = Field(default=None, min_length=1)
@@ -63,7 +62,11 @@ def plan(study: Study, base: Params, source: Path, seeds: int | None = None) -> 
         if "seed" in variant.train:
             raise InputError(f"{place}: train.seed is set by the study. List it under seeds.")
         for turn, seed in enumerate((variant.seeds or study.seeds)[:seeds]):
+            # A variant's name says what it is, so it never inherits an architecture.
             values = base.model_dump(exclude={"model": ARCHITECTURE})
+            if variant.preset:
+                own = preset_params(variant.preset).model_dump(exclude=LOCAL)
+                values |= {"model": own["model"], "train": values["train"] | own["train"]}
             values["model"] |= variant.model
             values["train"] |= variant.train | {"seed": seed}
             run = Run(name, Params.checked(values, place))

@@ -17,6 +17,7 @@ def build_optimizer(model: nn.Module, settings: TrainSettings) -> torch.optim.Op
         {
             "params": members,
             "lr": torch.tensor(rate, device=members[0].device) if on_gpu else rate,
+            "weight_decay": settings.weight_decay,
             "scale": rate / settings.lr,
         }
         for members, rate in (
@@ -29,7 +30,7 @@ def build_optimizer(model: nn.Module, settings: TrainSettings) -> torch.optim.Op
         return torch.optim.Adagrad(groups, initial_accumulator_value=0.1, eps=settings.eps)
     if settings.optimizer == "adadelta":
         return torch.optim.Adadelta(groups, rho=settings.rho, eps=settings.eps, capturable=on_gpu)
-    return torch.optim.Adam(groups, eps=settings.eps, fused=True)
+    return torch.optim.AdamW(groups, eps=settings.eps, fused=True)
 
 
 def set_rate(optimizer: torch.optim.Optimizer, rate: float) -> None:

@@ -13,6 +13,7 @@ class TrainSettings(Settings):
     optimizer: Literal["adam", "adadelta", "adagrad"] = "adam"
     lr: float = Field(default=0.0003, gt=0)
     encoder_lr: float = Field(default=0.0001, gt=0)
+    weight_decay: float = Field(default=0.0, ge=0)
     rho: float = Field(default=0.95, gt=0, lt=1)
     eps: float = Field(default=1e-8, gt=0)
     warmup_steps: int = Field(default=200, ge=0)

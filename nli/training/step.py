@@ -49,8 +49,10 @@ class Objective(nn.Module):
     def totals(self, index: Tensor, sizes: Sizes) -> Tensor:
         batch = self.data.gather(index, sizes)
         with torch.autocast(index.device.type, torch.bfloat16) if self.bf16 else nullcontext():
-            logits = self.model(batch).logits
-            loss = cross_entropy(logits, batch.label, reduction="sum")
+            logits, _, votes = self.model(batch)
+            each = [logits] if votes is None else votes.unbind()
+            losses = [cross_entropy(own, batch.label, reduction="sum") for own in each]
+            loss = torch.stack(losses).mean()
         return torch.stack([loss, (logits.argmax(1) == batch.label).sum()])
 
 

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 import torch
 
+from nli.training.step import Objective
 from tests.support.data import RELATIONS, random_arrays
 from tests.support.literal import literal_logits
-from tests.support.variants import RHD_VARIANTS, random_variant
+from tests.support.variants import BEST, RHD_VARIANTS, random_variant
 
 
 @pytest.mark.parametrize("variant", RHD_VARIANTS, ids=str)
@@ -26,6 +27,20 @@ def test_the_second_pass_aligns_as_the_first_does_on_the_swapped_pair():
     torch.testing.assert_close(
         found, model(data.batch(np.array([0]))).alignment.premise.view(3, 4).T
     )
+
+
+def test_a_committee_answers_with_its_members_mean_and_trains_each_on_its_own_loss():
+    model, data = random_variant(BEST | {"members": 3})
+    pairs = np.arange(6)
+    together = model(data.batch(pairs))
+    apart = [member(data.batch(pairs)) for member in model.members]
+    torch.testing.assert_close(together.logits, sum(x.logits for x in apart) / 3)
+    for side in 1, 2:
+        torch.testing.assert_close(
+            together.alignment[side], sum(x.alignment[side] for x in apart) / 3
+        )
+    losses = [Objective(each, data, bf16=False)(pairs)[0] for each in (model, *model.members)]
+    torch.testing.assert_close(losses[0], sum(losses[1:]) / 3)
 
 
 def test_the_controls_heads_are_the_previous_words():

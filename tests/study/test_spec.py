@@ -27,8 +27,17 @@ def test_first_seeds_come_first():
 
 def test_a_variant_takes_sizes_from_params_and_never_its_architecture():
     runs = shipped("all-models", "esim")
-    assert {run.params.model.name for run in runs} == set(get_args(ModelName))
+    assert {run.params.model.name for run in runs} == set(get_args(ModelName)) - {"cross-encoder"}
     assert (runs[0].params.model.name, runs[0].params.model.hidden) == ("rhd", 300)
+
+
+def test_a_variant_can_take_a_presets_model_and_training():
+    runs = {run.variant: run.params for run in shipped("past-the-paper", seeds=1)}
+    best, encoder = preset_params("snli-best-cpu"), preset_params("snli-encoder-cpu")
+    assert (runs["Best static"].model, runs["Best static"].train) == (best.model, best.train)
+    baseline = runs["MiniLM cross-encoder"]
+    assert (baseline.model.name, baseline.train) == ("cross-encoder", encoder.train)
+    assert shipped("rhd-table-5", "snli-best-cpu")[0].params.model.members == 1
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,14 @@ from nli.training.trainer import describe
 from tests.support.data import random_features
 from tests.support.tiny_encoder import tiny_encoder
 
+BEST = {
+    "context": "convolution",
+    "ablation": "C",
+    "likeness": True,
+    "rounds": 2,
+    "composition": True,
+    "pooling": "mean",
+}
 RHD_VARIANTS = [
     {"context": "tree"},
     {"context": "bilstm"},
@@ -17,13 +25,16 @@ RHD_VARIANTS = [
     {"ablation": "B"},
     {"ablation": "C"},
     {"ablation": "C", "second_pass": True},
+    {"rounds": 1},
+    BEST,
 ]
 VARIANTS = [
     *({"name": name} for name in get_args(ModelName) if name != "cross-encoder"),
     {"name": "cross-encoder", "encoder": "tiny"},
-    {"encoder": "tiny", "window": 0},
+    {"encoder": "tiny", "window": 0, "likeness": True},
     {"encoder": "tiny", "encoder_reads": "apart", "encoder_frozen": True},
     *RHD_VARIANTS,
+    BEST | {"rounds": 1, "members": 2},
     {"window": 0},
     {"heads": "previous"},
 ]

@@ -1,0 +1,18 @@
+# SNLI with our best triplet model on static vectors, for a laptop
+data:
+  corpus: snli
+model:
+  dropout: 0.2
+  context: convolution
+  ablation: C
+  likeness: true
+  rounds: 2
+  composition: true
+  inner_dropout: 0.1
+  pooling: mean
+  members: 4
+train:
+  epochs: 5
+  batch_size: 128
+  lr: 0.002
+  weight_decay: 0.1

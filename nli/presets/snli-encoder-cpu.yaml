@@ -1,0 +1,17 @@
+# SNLI with a fine-tuned MiniLM under the triplets, for a laptop and an hour
+data:
+  corpus: snli
+model:
+  encoder: sentence-transformers/all-MiniLM-L6-v2
+  dropout: 0.1
+  window: 0
+  likeness: true
+  pooling: mean
+train:
+  epochs: 3
+  batch_size: 64
+  lr: 0.001
+  encoder_lr: 0.0001
+  warmup_steps: 300
+  decay: 0.9
+  clip: 1.0

@@ -1,0 +1,19 @@
+# SNLI with a fine-tuned ModernBERT under the triplets, for a GPU
+data:
+  corpus: snli
+model:
+  encoder: answerdotai/ModernBERT-base
+  hidden: 256
+  dropout: 0.1
+  window: 0
+  word_dim: 256
+  likeness: true
+  pooling: mean
+train:
+  epochs: 2
+  batch_size: 64
+  lr: 0.0005
+  encoder_lr: 0.00005
+  warmup_steps: 1000
+  decay: 0.9
+  clip: 1.0
