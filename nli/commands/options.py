@@ -1,6 +1,5 @@
 """What the commands that use a model share."""
 
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -102,8 +101,8 @@ def check_output(output: Path | None, model: Path, *inputs: Path | None) -> None
         return
     if not output.is_file():
         raise InputError(f"{output} is not a plain file. Name another output.")
-    read = [path.stat() for path in (*inputs, *model.rglob("*")) if path and path.exists()]
-    if any(os.path.samestat(output.stat(), each) for each in (*read, os.fstat(0))):
+    read = (*inputs, Path("/dev/stdin"), *model.rglob("*"))
+    if any(path and path.exists() and output.samefile(path) for path in read):
         raise InputError(f"{output} is an input, and would be lost. Name another output.")
 
 

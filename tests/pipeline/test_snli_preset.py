@@ -1,5 +1,7 @@
 """The paper's preset through every stage, against a loopback server."""
 
+import shutil
+
 import pandas as pd
 import pytest
 
@@ -15,13 +17,13 @@ def workspace(served_workspace):
     return served_workspace("snli", {"snli": snli_zip(), **dict(challenges)})
 
 
-def test_every_stage(workspace, server):
+def test_every_stage(workspace, server, tmp_path):
     assert set(workspace.stages_run("dvc repro")) == STAGES
     assert server.requests == {path: 1 for path in server.files if path[1:] not in CHALLENGES}
     assert workspace.metrics("prepare") == {
         "train": {"pairs": 13, "unlabelled": 0},
-        "dev": {"pairs": 3, "unlabelled": 1},
-        "test": {"pairs": 6, "unlabelled": 0},
+        "dev": {"pairs": 3, "unlabelled": 1, "also_in_train": 0},
+        "test": {"pairs": 6, "unlabelled": 0, "also_in_train": 0},
     }
     assert workspace.metrics("parse")["texts"] == 7 * 5 + 2
     assert 0.5 < workspace.metrics("embed")["test"]["word_coverage"] < 1  # there is no "zebra"
@@ -48,6 +50,14 @@ def test_every_stage(workspace, server):
     assert workspace.stages_run("dvc repro --force --single-item download") == ["download"]
     assert workspace.stages_run("dvc repro") == []
     assert server.requests == dict.fromkeys(server.files, 1)
+
+    shutil.rmtree(tmp_path / "cache/stanza")  # as on another machine
+    workspace.run("nli predict data/pairs/test.parquet -o raw.parquet")
+    raw, staged = (
+        pd.read_parquet(workspace.root / name).filter(regex="^p_").to_numpy()
+        for name in ("raw.parquet", "data/predictions/test.parquet")
+    )
+    assert raw == pytest.approx(staged, abs=1e-5) and server.requests["/en/pos/tiny.pt"] == 2
 
 
 def test_a_corrupt_model_download_stops_the_run_and_leaves_nothing(workspace, server, tmp_path):
