@@ -1,5 +1,6 @@
 """A model folder: `model.json` says what the model is, and `weights.safetensors` holds it."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -74,6 +75,7 @@ class Bundle:
             if self.description.model.encoder:
                 cast(Encoder, self.model.encoder).save_layout(draft / ENCODER)
             save_file(self.model.state_dict(), draft / "weights.safetensors")
+            shutil.copymode(draft / "model.json", draft / "weights.safetensors")  # else private
 
     @classmethod
     def load(cls, folder: Path) -> Self:

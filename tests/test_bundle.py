@@ -16,6 +16,8 @@ from nli.training.trainer import describe
 from tests.support.data import random_features
 from tests.support.workspace import PROJECT
 
+STORED = PROJECT / "tests/stored"
+
 
 @pytest.fixture
 def saved(tmp_path):
@@ -24,18 +26,27 @@ def saved(tmp_path):
     return tmp_path / "model"
 
 
+def stored_scores(folder):
+    """The files in tests/stored were written by the release that brought their format."""
+    bundle = Bundle.load(STORED / folder)
+    pairs = read_splits(STORED / "1/predictions")["test"]
+    source = VectorSettings(source=str(STORED / "1/vectors.txt"))
+    vectors = VectorSource(source, DownloadSettings()).open()
+    arrays, _ = encode(pairs, read_table(STORED / "1/triplets.parquet"), vectors)
+    return predict_logits(bundle.model, bundle.description.dataset(arrays)).softmax(1)
+
+
 def test_a_model_folder_of_format_1_gives_the_scores_that_it_gave(cache):
-    """The files in tests/stored were written by the release that brought that format."""
-    stored = PROJECT / "tests/stored/1"
-    bundle = Bundle.load(stored / "model")
-    pairs = read_splits(stored / "predictions")["test"]
-    triplets = read_table(stored / "triplets.parquet")
-    vectors = VectorSource(VectorSettings(source=str(stored / "vectors.txt")), DownloadSettings())
-    arrays, _ = encode(pairs, triplets, vectors.open())
-    found = predict_logits(bundle.model, bundle.description.dataset(arrays)).softmax(1)
-    expected = pairs.select([f"p_{label}" for label in bundle.description.labels]).to_pandas()
+    expected = read_splits(STORED / "1/predictions")["test"].to_pandas().filter(regex="^p_")
     assert expected.to_numpy().std() > 0.05
+    found = stored_scores("1/model")
     torch.testing.assert_close(found, torch.tensor(expected.to_numpy()), rtol=0, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["committee", "encoder"])
+def test_a_model_folder_of_format_2_gives_the_scores_that_it_gave(cache, name):
+    expected = torch.tensor(json.loads((STORED / f"2/{name}.json").read_text()))
+    torch.testing.assert_close(stored_scores(f"2/{name}"), expected, rtol=0, atol=1e-5)
 
 
 @pytest.mark.parametrize("name", ["model.json", "weights.safetensors"])
