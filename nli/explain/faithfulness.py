@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from nli.batch import Batch
+from nli.evaluation.inference import BUDGET
 from nli.explain.explanation import check_explainable
 from nli.explain.pushes import find_pushes, with_presence
 from nli.features.arrays import Arrays
@@ -23,8 +24,10 @@ def faithfulness(predictor: Predictor, pairs: Iterable[Pair], seed: int) -> dict
     rng, found = np.random.default_rng(seed), []
     for prepared in predictor.prepare(pairs):
         arrays, data = prepared.arrays, predictor.dataset(prepared.arrays)
-        for k in progress_bar("Masking", iterable=range(len(arrays)), leave=False):
-            found.append(_falls(predictor, data.batch(np.array([k])), _overlap(arrays, k), rng))
+        pieces = list(data.pieces(np.arange(len(data)), BUDGET))
+        for piece in progress_bar("Masking", iterable=pieces, leave=False):
+            overlaps = [_overlap(arrays, pair) for pair in piece]
+            found += _falls(predictor, data.batch(piece), overlaps, rng)
     falls, errors = np.mean(found, 0), np.std(found, 0) / len(found) ** 0.5
     return {
         "pairs": len(found),
@@ -35,18 +38,25 @@ def faithfulness(predictor: Predictor, pairs: Iterable[Pair], seed: int) -> dict
 
 
 def _falls(
-    predictor: Predictor, batch: Batch, overlap: np.ndarray, rng: np.random.Generator
-) -> list[float]:
+    predictor: Predictor, batch: Batch, overlaps: list[np.ndarray], rng: np.random.Generator
+) -> list[list[float]]:
+    """For each pair, under each ranking."""
     found = find_pushes(predictor.model, batch)
-    before, label = found.scores[0].softmax(0).max(0)
-    chance, falls = rng.random(len(overlap)), []  # it also breaks the ties in overlap
-    for rank in found.pushes[:, label].cpu().numpy(), chance, chance + overlap, chance - overlap:
-        presence = torch.ones(len(rank), device=predictor.device)
-        presence[np.argsort(-rank)[: max(round(MASKED * len(rank)), 1)]] = 0
-        with torch.no_grad():
-            after = predictor.model(with_presence(batch, presence)).logits[0].softmax(0)
-        falls.append(float(before - after[label]))
-    return falls
+    before, label = found.scores.softmax(1).max(1, keepdim=True)
+    owner = torch.cat([side.pair for side in batch.words])
+    pushes = found.pushes.take_along_dim(label[owner], 1)[:, 0].cpu().numpy()
+    presence = np.ones((len(RANKINGS), len(owner)), np.float32)
+    for pair, overlap in enumerate(overlaps):
+        own = np.flatnonzero(owner.cpu() == pair)
+        chance = rng.random(len(own))  # it also breaks the ties in overlap
+        ranks = np.stack([pushes[own], chance, chance + overlap, chance - overlap])
+        top = np.argsort(-ranks)[:, : max(round(MASKED * len(own)), 1)]
+        np.put_along_axis(presence, own[top], 0, 1)
+    with torch.no_grad():
+        masks = torch.tensor(presence, device=predictor.device)
+        outputs = [predictor.model(with_presence(batch, mask)) for mask in masks]
+    after = [output.logits.softmax(1).take_along_dim(label, 1) for output in outputs]
+    return (before - torch.cat(after, 1)).tolist()
 
 
 def _overlap(arrays: Arrays, pair: int) -> np.ndarray:
