@@ -30,7 +30,8 @@ model:
   name: rhd               # rhd, convrnn-naive, convrnn-skip, bimpm, cbimpm, or a baseline
   hidden: 128             # the hidden width; in an LSTM, of one direction
   dropout: 0.0            # on the word vectors and in the classifier
-  encoder: null           # RHD and cross-encoder: a Hugging Face encoder's name or folder
+  # RHD and cross-encoder: a Hugging Face encoder's name or folder, in place of static vectors.
+  encoder: null
   encoder_frozen: false   # keep its weights as they are
   encoder_reads: together # RHD: the two passages together, or apart
   window: 2               # RHD: the paper's L, so context is 2L+1 words; 0 gives basic RHD

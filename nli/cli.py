@@ -39,7 +39,7 @@ def preset(
 
     if name is None:
         for known, text in presets().items():
-            print(f"{known:17}{text.splitlines()[0].removeprefix('# ')}")
+            print(f"{known:18} {text.splitlines()[0].removeprefix('# ')}")
     else:
         apply_preset(name)
         print(f"{PARAMS} now holds the preset {name}. Run it with `dvc repro` or `dvc exp run`.")

@@ -43,7 +43,7 @@ def test_the_meter_counts_products_and_live_tensors():
 
 
 def test_a_model_with_no_literal_form_is_refused():
-    with pytest.raises(InputError, match="Only RHD, BiMPM and CBiMPM"):
+    with pytest.raises(InputError, match="Only the papers' RHD and BiMPMs"):
         benchmark(random_features(), narrow({"name": "esim"}), TrainSettings(), 1)
 
 
