@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self, cast
+from typing import Self
 
 import torch
 from pydantic import Field
@@ -19,7 +19,7 @@ from nli.features.arrays import Arrays
 from nli.files import check_format, read_json, replacing_folder, write_json
 from nli.labels import LABELS
 from nli.models.build import build_model
-from nli.models.encoder import Encoder
+from nli.models.encoder import encoder_of
 from nli.models.settings import ModelSettings
 from nli.settings import Settings
 
@@ -72,8 +72,8 @@ class Bundle:
     def save(self, folder: Path) -> None:
         with replacing_folder(folder) as draft:
             write_json(draft / "model.json", self.description.model_dump() | {"format": FORMAT})
-            if self.description.model.encoder:
-                cast(Encoder, self.model.encoder).save_layout(draft / ENCODER)
+            if encoder := encoder_of(self.model):
+                encoder.save_layout(draft / ENCODER)
             save_file(self.model.state_dict(), draft / "weights.safetensors")
             shutil.copymode(draft / "model.json", draft / "weights.safetensors")  # else private
 

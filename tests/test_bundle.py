@@ -43,7 +43,7 @@ def test_a_model_folder_of_format_1_gives_the_scores_that_it_gave(cache):
     torch.testing.assert_close(found, torch.tensor(expected.to_numpy()), rtol=0, atol=1e-5)
 
 
-@pytest.mark.parametrize("name", ["committee", "encoder"])
+@pytest.mark.parametrize("name", ["committee", "encoder", "encoder-committee"])
 def test_a_model_folder_of_format_2_gives_the_scores_that_it_gave(cache, name):
     expected = torch.tensor(json.loads((STORED / f"2/{name}.json").read_text()))
     torch.testing.assert_close(stored_scores(f"2/{name}"), expected, rtol=0, atol=1e-5)

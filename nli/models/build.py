@@ -37,13 +37,15 @@ def build_model(
     """An encoder comes pretrained, unless `encoder_layout` gives the shape of a stored one."""
     if settings.name in WITHOUT_SYNTAX:
         return WITHOUT_SYNTAX[settings.name](settings, vector_width, labels)
-    if settings.encoder is None:
-        members = [RHD(settings, vector_width, relations, labels) for _ in range(settings.members)]
-        return Committee(members) if len(members) > 1 else members[0]
-    encoder = load_encoder(settings.encoder, settings.encoder_frozen, encoder_layout)
-    if settings.name == "cross-encoder":
-        return CrossEncoder(settings, encoder, labels)
-    return RHD(settings, encoder.width, relations, labels, encoder)
+    members = []
+    if settings.encoder:
+        encoder = load_encoder(settings.encoder, settings.encoder_frozen, encoder_layout)
+        if settings.name == "cross-encoder":
+            return CrossEncoder(settings, encoder, labels)
+        members.append(RHD(settings, encoder.width, relations, labels, encoder))
+    while len(members) < settings.members:
+        members.append(RHD(settings, vector_width, relations, labels))
+    return Committee(members) if len(members) > 1 else members[0]
 
 
 def has_fixed_shapes(model: nn.Module) -> bool:

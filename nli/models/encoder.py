@@ -131,6 +131,10 @@ def load_encoder(source: str, frozen: bool, layout: Path | None = None) -> Encod
     return Encoder(tokenizer, transformer, frozen)
 
 
+def encoder_of(model: nn.Module) -> Encoder | None:
+    return next((layer for layer in model.modules() if isinstance(layer, Encoder)), None)
+
+
 def mean_states(states: Tensor, piece: np.ndarray, group: np.ndarray, groups: int) -> Tensor:
     """The mean of each group's pieces, or 0 if it has none."""
     share = 1 / np.bincount(group, minlength=groups).clip(min=1)

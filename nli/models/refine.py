@@ -15,13 +15,13 @@ SAME = 0.9999  # a cosine above which two vectors are one word's
 
 
 @torch.no_grad()
-def likeness(batch: Batch) -> Tensor:
-    """[C, 2]: whether a cell's two static vectors are the same, and their cosine."""
+def with_likeness(batch: Batch) -> Batch:
+    """Adds for each cell whether its two static vectors are the same, and their cosine."""
     if batch.likeness is not None:
-        return batch.likeness
+        return batch
     p, h = (normalize(side.vectors) for side in batch.sides)
     cosine = inner_products(p, h, word_grid(batch))
-    return torch.stack([(cosine > SAME).to(cosine.dtype), cosine], 1)
+    return batch._replace(likeness=torch.stack([(cosine > SAME).to(cosine.dtype), cosine], 1))
 
 
 class Convolution(nn.Module):
@@ -43,20 +43,20 @@ class Convolution(nn.Module):
 class Round(nn.Module):
     """Adds to each word a comparison with its partners in the other passage, then convolves."""
 
-    def __init__(self, width: int, dropout: float, with_likeness: bool) -> None:
+    def __init__(self, width: int, dropout: float, likeness: bool) -> None:
         super().__init__()
         self.norm, self.dropout = nn.LayerNorm(width), Dropout(dropout)
         self.key, self.fuse = nn.Linear(width, width), nn.Linear(4 * width, width)
         self.sharpness = nn.Parameter(torch.tensor(width**-0.5))
-        self.likeness = nn.Parameter(torch.tensor([1.0, 3.0])) if with_likeness else None
+        self.likeness = nn.Parameter(torch.tensor([1.0, 3.0])) if likeness else None
         self.convolution = Convolution(width, dropout)
 
     def forward(self, words: Tensor, batch: Batch) -> Tensor:
         own, cells = self.norm(words), word_grid(batch)
         p, h = batch.split(self.key(self.dropout(own)))
         scores = self.sharpness * inner_products(p, h, cells)
-        if self.likeness is not None:
-            scores = scores + likeness(batch) @ self.likeness
+        if self.likeness is not None and batch.likeness is not None:
+            scores = scores + batch.likeness @ self.likeness
         alignment = align(scores, cells, batch.premise.presence, batch.hypothesis.presence)
         seen = torch.cat(attend(*batch.split(own), alignment)).to(own.dtype)
         compared = self.dropout(torch.cat([own, seen, own - seen, own * seen], 1))

@@ -16,7 +16,7 @@ from nli.models.encoder import Encoder
 from nli.models.output import Alignment, Output
 from nli.models.packed import Dropout, grid, group_max, group_sum, merge, tanh_score
 from nli.models.recurrent import BiLSTM
-from nli.models.refine import Convolution, Round, likeness
+from nli.models.refine import Convolution, Round, with_likeness
 from nli.models.settings import ModelSettings
 
 
@@ -89,8 +89,7 @@ class RHD(nn.Module):
                 reset(layer)
 
     def forward(self, batch: Batch) -> Output:
-        if self.settings.likeness:
-            batch = batch._replace(likeness=likeness(batch))
+        batch = with_likeness(batch) if self.settings.likeness else batch
         p, h = self.encode(batch)
         relations = self.adapt_relation(self.relation_vectors)  # Eq. 1
         merged, alignment = self.compare(p, h, relations, batch.sizes, batch.likeness)
@@ -114,26 +113,26 @@ class RHD(nn.Module):
         return total, group_max(vectors, *groups)
 
     def encode(self, batch: Batch) -> list[Triplets]:
-        sides, sizes = batch.sides, [len(side.vectors) for side in batch.sides]
+        sides = batch.sides
         if self.encoder is None:
             vectors = torch.cat([side.vectors for side in sides])
         else:
             vectors = self.encoder.words(batch, self.settings.encoder_reads == "together")
         words = self.adapt_word(self.dropout(vectors))  # Eq. 1
         if self.context is not None and self.settings.context == "tree":
-            head = torch.cat([sides[0].governor, sides[1].governor + sizes[0]])
+            head = torch.cat([sides[0].governor, sides[1].governor + batch.sizes.premise_words])
             words = self.context.in_tree(words, head)  # Eq. 2 to 4
         elif self.context is not None:
             words = self.context.in_window(words, *batch.places)  # Eq. 2 to 4
         if self.bilstm is not None:
-            words = torch.cat([side.words for side in self.bilstm(words.split(sizes), batch.words)])
+            words = torch.cat([side.words for side in self.bilstm(batch.split(words), batch.words)])
         for layer in self.refinements:
             words = layer(words, batch)
         return [
             Triplets(
                 side, torch.cat([own, self.root.to(own.dtype)]).index_select(0, side.head_word), own
             )
-            for side, own in zip(sides, words.split(sizes), strict=True)
+            for side, own in zip(sides, batch.split(words), strict=True)
         ]
 
     def compare(

@@ -55,8 +55,6 @@ class ModelSettings(Settings):
             raise ValueError("encoder", "is null, and the cross-encoder needs one. Name a model.")
         if self.encoder and self.name not in ("rhd", "cross-encoder"):
             raise ValueError("encoder", f"is set, and {self.name} takes none. Set it to null.")
-        if self.name == "rhd" and self.encoder and self.members > 1:
-            raise ValueError("members", "is over 1, which an encoder does not allow. Set it to 1.")
         if (
             self.name == "rhd"
             and self.likeness

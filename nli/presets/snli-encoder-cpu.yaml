@@ -4,9 +4,14 @@ data:
 model:
   encoder: sentence-transformers/all-MiniLM-L6-v2
   dropout: 0.1
-  window: 0
+  context: convolution
+  ablation: C
   likeness: true
+  rounds: 2
+  composition: true
+  inner_dropout: 0.1
   pooling: mean
+  members: 4
 train:
   epochs: 3
   batch_size: 64

@@ -3,15 +3,15 @@
 import torch
 from torch import Tensor, nn
 
-from nli.models.encoder import Encoder
+from nli.models.encoder import encoder_of
 from nli.training.settings import TrainSettings
 
 
 def build_optimizer(model: nn.Module, settings: TrainSettings) -> torch.optim.Optimizer:
     """On a GPU the rate is a tensor there, so that changing it recompiles nothing."""
     weights = [weight for weight in model.parameters() if weight.requires_grad]
-    encoders = [layer for layer in model.modules() if isinstance(layer, Encoder)]
-    pretrained = {weight for encoder in encoders for weight in encoder.parameters()}
+    encoder = encoder_of(model)
+    pretrained = set(encoder.parameters() if encoder else ())
     on_gpu = weights[0].is_cuda and settings.optimizer != "adagrad"
     groups = [
         {

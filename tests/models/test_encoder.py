@@ -56,7 +56,7 @@ def test_a_word_is_the_mean_of_the_pieces_that_share_its_characters(minilm, toge
     expected = [states[k].mean(0) for k in ([1], [2], [2], [3, 4], [5], [7], [8], [8, 9, 10])]
 
     batch = batch_of(premise, hypothesis)
-    p, h = minilm.words(batch, together).split([len(side.vectors) for side in batch.sides])
+    p, h = batch.split(minilm.words(batch, together))
     torch.testing.assert_close(torch.cat([p[:5], h[:3]]), torch.stack(expected), rtol=0, atol=1e-5)
 
 
@@ -66,7 +66,7 @@ def test_no_word_is_cut_off_however_long_the_passages(together):
     for lengths in (90, 2), (2, 90), (40, 40), (14, 15):
         passages = [rng.choices(["a", "b", "cde"], k=length) for length in lengths]
         batch = batch_of(*(Text(" ".join(words), words) for words in passages))
-        sides = encoder.words(batch, together).split([len(side.vectors) for side in batch.sides])
+        sides = batch.split(encoder.words(batch, together))
         assert [int(side.any(1).sum()) for side in sides] == list(lengths)
 
 

@@ -29,27 +29,23 @@ def test_the_second_pass_aligns_as_the_first_does_on_the_swapped_pair():
     )
 
 
-def test_a_committee_answers_with_its_members_mean_and_trains_each_on_its_own_loss():
-    model, data = random_variant(BEST | {"members": 3})
+@pytest.mark.parametrize(
+    ("source", "shares"), [({}, [1 / 3] * 3), ({"encoder": "tiny"}, [1 / 2, 1 / 4, 1 / 4])]
+)
+def test_a_committee_answers_with_its_members_mean_and_trains_each_on_its_own_loss(source, shares):
+    model, data = random_variant(BEST | source | {"members": 3})
+    assert [bool(member.encoder) for member in model.eval().members] == [bool(source), False, False]
     pairs = np.arange(6)
-    together = model(data.batch(pairs))
-    apart = [member(data.batch(pairs)) for member in model.members]
-    torch.testing.assert_close(together.logits, sum(x.logits for x in apart) / 3)
-    for side in 1, 2:
-        torch.testing.assert_close(
-            together.alignment[side], sum(x.alignment[side] for x in apart) / 3
-        )
+    together, *apart = (
+        [output.logits, *output.alignment[1:]]
+        for output in (each(data.batch(pairs)) for each in (model, *model.members))
+    )
+    for found, *own in zip(together, *apart, strict=True):
+        torch.testing.assert_close(found, sum(map(torch.mul, own, shares)))
     losses = [Objective(each, data, bf16=False)(pairs)[0] for each in (model, *model.members)]
     torch.testing.assert_close(losses[0], sum(losses[1:]) / 3)
 
 
 def test_the_controls_heads_are_the_previous_words():
-    assert random_arrays(0, lengths=[3, 1, 1, 2]).chained().head.tolist() == [
-        -1,
-        0,
-        1,
-        -1,
-        -1,
-        -1,
-        0,
-    ]
+    heads = random_arrays(0, lengths=[3, 1, 1, 2]).chained().head
+    assert heads.tolist() == [-1, 0, 1, -1, -1, -1, 0]

@@ -31,7 +31,7 @@ RHD_VARIANTS = [
 VARIANTS = [
     *({"name": name} for name in get_args(ModelName) if name != "cross-encoder"),
     {"name": "cross-encoder", "encoder": "tiny"},
-    {"encoder": "tiny", "window": 0, "likeness": True},
+    {"encoder": "tiny", "window": 0, "likeness": True, "members": 2},
     {"encoder": "tiny", "encoder_reads": "apart", "encoder_frozen": True},
     *RHD_VARIANTS,
     BEST | {"rounds": 1, "members": 2},
