@@ -3,11 +3,9 @@
 Usage: python -m benchmarks.limits
 """
 
-import resource
-import sys
-
 import numpy as np
 
+from benchmarks.scratch import own_peak
 from nli.device import best_device
 from nli.evaluation.inference import predict_logits
 from nli.features.arrays import Arrays, Features
@@ -35,8 +33,7 @@ def main() -> None:
     features = Features({"train": arrays}, {"parser": {}, "vectors": {}})
     description, device = describe(features, preset_params("snli").model), best_device()
     predict_logits(description.build().to(device), description.dataset(arrays, device))
-    unit = 1 if sys.platform == "darwin" else 1024
-    print(f"Peak: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9:.2f} GB")
+    print(f"Peak: {own_peak():.2f} GB")
 
 
 if __name__ == "__main__":

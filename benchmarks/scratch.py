@@ -1,6 +1,7 @@
 """Running and measuring the pipeline's stages in a scratch folder."""
 
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -39,3 +40,9 @@ def run_stage(root: Path, stage: str) -> tuple[float, float]:
     if process.returncode:
         raise SystemExit(f"The stage {stage} failed.")
     return time.perf_counter() - start, peak / 1e9
+
+
+def own_peak() -> float:
+    """The peak resident gigabytes of this process."""
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9

@@ -1,0 +1,39 @@
+"""Time and peak memory of converting a generated zip of GloVe 840B's shape. It needs 8 GB of disk.
+
+Usage: python -m benchmarks.glove
+"""
+
+import tempfile
+import time
+import zipfile
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.scratch import own_peak
+from nli.features.glove import read_glove
+from nli.features.vectors import Vectors, write_vectors
+
+WORDS, WIDTH = 2_196_017, 300
+
+
+def main() -> None:
+    numbers = np.random.default_rng(0).normal(0, 0.4, (1000, WIDTH))
+    rows = [" ".join(f"{x:.5f}" for x in row) for row in numbers]
+    with tempfile.TemporaryDirectory() as name:
+        archive, folder = Path(name, "glove.zip"), Path(name, "converted")
+        with (
+            zipfile.ZipFile(archive, "w") as zipped,
+            zipped.open("glove.txt", "w", force_zip64=True) as file,
+        ):
+            for word in range(WORDS):
+                file.write(f"word{word} {rows[word % len(rows)]}\n".encode())
+        folder.mkdir()
+        start = time.perf_counter()
+        write_vectors(folder, read_glove(archive))
+        seconds, shape = time.perf_counter() - start, Vectors(folder).matrix.shape
+    print(f"{shape[0]:,} rows of {shape[1]} in {seconds:.0f} s. Peak: {own_peak():.2f} GB")
+
+
+if __name__ == "__main__":
+    main()
