@@ -87,7 +87,7 @@ class Batch(NamedTuple):
     hypothesis: Passages
     label: Tensor  # [B]
     sizes: Sizes
-    likeness: Tensor | None = None  # `refine.likeness`, once it is known
+    likeness: Tensor | None = None  # [cells, 2], from `refine.with_likeness`
 
     @property
     def sides(self) -> tuple[Passages, Passages]:
@@ -128,12 +128,12 @@ class Dataset:
         head, head_count, head_position = _distinct_heads(arrays.head, length)
 
         self.device = torch.device(device)
-        self.arrays, self.first_word = arrays if with_texts else None, length.cumsum() - length
+        self.arrays = arrays if with_texts else None
         self.filler = len(arrays)  # the index of the empty pair
         self.vectors, self.word = torch.tensor(arrays.vectors, device=device), put(arrays.word)
         self.relation = put(renumbered.astype(np.int16)[arrays.relation])
         self.head, self.head_position = put(head), put(head_position)
-        self.length, self.start = put(length, 0), put(self.first_word, 0)
+        self.length, self.start = put(length, 0), put(arrays.start, 0)
         self.head_count = put(head_count, 0)
         self.head_start = put(head_count.cumsum() - head_count, 0)
         self.premise = put(arrays.premise, len(length))
@@ -197,15 +197,13 @@ class Dataset:
             head=(heads.start[words.pair] + self.head[word]).clamp(max=head_count - 1),
             heads=heads,
             head_word=head_word.clamp(max=word_count),
-            texts=() if self.arrays is None else self._texts(self.arrays, texts.tolist()),
+            texts=() if self.arrays is None else _texts(self.arrays, texts.tolist()),
         )
 
-    def _texts(self, arrays: Arrays, indices: list[int]) -> list[Text]:
-        def text(k: int) -> Text:
-            words = arrays.word[self.first_word[k] :][: arrays.length[k]]
-            return Text(arrays.texts[k], [arrays.vocabulary[word] for word in words])
 
-        return [text(k) if k < len(arrays.texts) else Text("", []) for k in indices]
+def _texts(arrays: Arrays, indices: list[int]) -> list[Text]:
+    real, filler = len(arrays.texts), Text("", [])
+    return [Text(arrays.texts[k], arrays.words(k)) if k < real else filler for k in indices]
 
 
 def _distinct_heads(head: np.ndarray, length: np.ndarray) -> tuple[np.ndarray, ...]:

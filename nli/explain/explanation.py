@@ -72,16 +72,17 @@ def explain(predictor: Predictor, pairs: Iterable[Pair]) -> Iterator[Explanation
         return dict(zip(labels, values.tolist(), strict=True))
 
     def passage(arrays: Arrays, text: int, pushes: np.ndarray, weights: np.ndarray) -> Passage:
-        start = int(arrays.length[:text].sum())
+        span = arrays.span(text)
+        columns = arrays.relation[span], arrays.head[span].tolist(), arrays.words(text)
         triplets = [
             Triplet(
-                relation=arrays.relations[arrays.relation[k]],
-                head=int(arrays.head[k]) if arrays.head[k] >= 0 else None,
-                dependent=arrays.vocabulary[arrays.word[k]],
+                relation=arrays.relations[relation],
+                head=head if head >= 0 else None,
+                dependent=word,
                 push=by_label(push),
                 alignment=row.tolist(),
             )
-            for k, (push, row) in enumerate(zip(pushes, weights, strict=True), start)
+            for relation, head, word, push, row in zip(*columns, pushes, weights, strict=True)
         ]
         return Passage(arrays.texts[text], triplets)
 

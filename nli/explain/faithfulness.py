@@ -61,11 +61,10 @@ def _falls(
 
 def _overlap(arrays: Arrays, pair: int) -> np.ndarray:
     """For each triplet, how many of its two words occur in the other passage."""
-    sides = []
-    for text in arrays.premise[pair], arrays.hypothesis[pair]:
-        start = int(arrays.length[:text].sum())
-        span = slice(start, start + int(arrays.length[text]))
-        sides.append(([arrays.vocabulary[k].lower() for k in arrays.word[span]], arrays.head[span]))
+    sides = [
+        ([word.lower() for word in arrays.words(text)], arrays.head[arrays.span(text)])
+        for text in (arrays.premise[pair], arrays.hypothesis[pair])
+    ]
     counts = []
     for (words, heads), (others, _) in zip(sides, sides[::-1], strict=True):
         shared = np.isin(words, others).astype(int)

@@ -30,7 +30,7 @@ def select(
         def errors() -> Iterator[tuple[float, Pair]]:
             nonlocal count
             for pair, found in predictions(predictor, source.labelled(labelling), survey.labelled):
-                both = pair.carried[1], found.label
+                both = str(pair.gold_label), found.label
                 labels = both if NON_ENTAILMENT in both else LABELS
                 if fold(both[0], labels) != fold(both[1], labels):
                     count += 1
@@ -40,11 +40,11 @@ def select(
         title = f"{count:,} of {survey.labelled:,} labelled pairs are errors"
         title += f". The {len(pairs):,} most confident" * bool(pairs)
     else:
-        pairs = [x._replace(carried=(x.carried.row, None)) for x in islice(source.pairs(), most)]
+        pairs = list(islice(source.pairs(), most))
         title = f"The first {len(pairs):,} of {survey.pairs:,} pairs" * (len(pairs) < survey.pairs)
     numbered = not isinstance(source.content, tuple)
-    explanations = [
-        replace(found, row=pair.carried[0] if numbered else None, gold_label=pair.carried[1])
-        for pair, found in zip(pairs, explain(predictor, pairs), strict=True)
-    ]
+    explanations = []
+    for pair, found in zip(pairs, explain(predictor, pairs), strict=True):
+        row = pair.record.row if numbered and pair.record else None
+        explanations.append(replace(found, row=row, gold_label=pair.gold_label))
     return Selection(title, explanations)

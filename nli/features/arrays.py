@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -32,10 +33,21 @@ class Arrays:
     def __len__(self) -> int:
         return len(self.label)
 
+    @cached_property
+    def start(self) -> np.ndarray:
+        """[texts] where each one's words begin."""
+        return self.length.cumsum(dtype=np.int64) - self.length
+
+    def span(self, text: int) -> slice:
+        """A text's part of `word`, `head` and `relation`."""
+        return slice(self.start[text], self.start[text] + self.length[text])
+
+    def words(self, text: int) -> list[str]:
+        return [self.vocabulary[word] for word in self.word[self.span(text)]]
+
     def chained(self) -> Self:
         """Without the parse: each word's head is the one before it, and all share one relation."""
-        start = self.length.cumsum() - self.length
-        head = np.arange(len(self.word)) - np.repeat(start, self.length) - 1
+        head = np.arange(len(self.word)) - np.repeat(self.start, self.length) - 1
         relation = np.zeros_like(self.relation)
         return replace(self, head=head.astype(np.int16), relation=relation, relations=["dep"])
 

@@ -35,7 +35,7 @@ def write_predictions(
     theirs = {names[k]: declared.get(k, column_type(kinds)) for k, kinds in survey.kinds.items()}
 
     def row(pair: Pair, found: Prediction) -> dict[str, Any]:
-        row = {names[name]: value for name, value in named_values(pair.carried).items()}
+        row = {names[name]: value for name, value in named_values(pair).items()}
         row["label"] = found.label
         if kind == "jsonl":
             row["probabilities"] = found.probabilities
@@ -63,7 +63,7 @@ def score(
     predictor: Predictor, source: Source, survey: Survey, labelling: Labelling
 ) -> dict[str, Any]:
     found = predictions(predictor, source.labelled(labelling), survey.labelled)
-    outcomes = Counter((pair.carried[1], prediction.label) for pair, prediction in found)
+    outcomes = Counter((str(pair.gold_label), prediction.label) for pair, prediction in found)
     labels = label_set({*predictor.description.labels, *(gold for gold, _ in outcomes)})
     counts = confusion(outcomes, labels)
     rows = (dict(zip(labels, row, strict=True)) for row in counts.tolist())

@@ -13,6 +13,7 @@ from nli.batch import Dataset
 from nli.bundle import Bundle
 from nli.corpus.columns import SIDES
 from nli.corpus.pairs import passages
+from nli.corpus.records import Record
 from nli.device import best_device
 from nli.download import DownloadSettings
 from nli.errors import InputError
@@ -37,7 +38,8 @@ class Pair(NamedTuple):
     premise: Any
     hypothesis: Any
     place: str  # for messages
-    carried: Any = None  # whatever the caller wants back with the prediction
+    record: Record | None = None  # the row that it came from
+    gold_label: str | None = None
 
 
 @dataclass(frozen=True)

@@ -40,30 +40,25 @@ class Source:
             return read_records(self.content, self.columns)
         return [Record(1, SIDES, self.content, {"premise": 0, "hypothesis": 1})]
 
-    def place(self, record: Record) -> str:
-        return f"{self.content}, row {record.row}" if isinstance(self.content, Path) else "The pair"
-
-    def pairs(self) -> Iterator[Pair]:
-        """Each carries its record."""
+    def pairs(self, labelling: Labelling | None = None) -> Iterator[Pair]:
+        """Labels are read only with a `labelling`."""
         for record in self.records():
-            fields = record.fields
-            yield Pair(fields.get("premise"), fields.get("hypothesis"), self.place(record), record)
+            fields, is_file = record.fields, isinstance(self.content, Path)
+            place = f"{self.content}, row {record.row}" if is_file else "The pair"
+            label = gold_label(fields, place, labelling) if labelling else None
+            yield Pair(fields.get("premise"), fields.get("hypothesis"), place, record, label)
 
     def labelled(self, labelling: Labelling) -> Iterator[Pair]:
-        """The pairs that have a gold label. Each carries it, after its row's number."""
-        for pair in self.pairs():
-            if label := gold_label(pair.carried.fields, pair.place, labelling):
-                yield pair._replace(carried=(pair.carried.row, label))
+        return (pair for pair in self.pairs(labelling) if pair.gold_label)
 
     def survey(self, labelling: Labelling | None = None) -> Survey:
-        """Check every row. Labels are read only with a `labelling`."""
+        """Check every row."""
         survey = Survey()
-        for pair in self.pairs():
+        for pair in self.pairs(labelling):
             survey.pairs += 1
+            survey.labelled += bool(pair.gold_label)
             passages(pair._asdict(), pair.place)
-            if labelling and gold_label(pair.carried.fields, pair.place, labelling):
-                survey.labelled += 1
-            for name, value in named_values(pair.carried).items():
+            for name, value in named_values(pair).items():
                 if UNDECODED.search(f"{name}{value}"):
                     raise InputError(f"{pair.place}: {name!r} holds half a character. Mend it.")
                 too_large = type(value) is int and not -(2**63) <= value < 2**63
@@ -80,8 +75,10 @@ class Source:
         return {column.name.strip(): column.type for column in pq.read_schema(self.content)}
 
 
-def named_values(record: Record) -> dict[str, Any]:
-    """A row by its columns' names. A repeated name gets a number; an unnamed blank is left out."""
+def named_values(pair: Pair) -> dict[str, Any]:
+    """Its row by column name. A repeated name gets a number; an unnamed blank is left out."""
+    record = pair.record
+    assert record is not None
     row: dict[str, Any] = {}
     for k, name in enumerate(map(str.strip, record.header)):
         value = record.values[k] if k < len(record.values) else ""

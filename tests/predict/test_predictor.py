@@ -34,8 +34,8 @@ def test_every_model_scores_raw_text_alike_alone_and_among_others(variant, spacy
 
 def test_an_endless_stream_is_read_a_part_at_a_time(model_folder):
     numbers = itertools.count()
-    stream = Predictor.load(model_folder).stream(Pair("a", "b", "", k) for k in numbers)
-    assert [pair.carried for pair, _ in itertools.islice(stream, 3)] == [0, 1, 2]
+    stream = Predictor.load(model_folder).stream(Pair("a", "b", str(k)) for k in numbers)
+    assert [pair.place for pair, _ in itertools.islice(stream, 3)] == ["0", "1", "2"]
     assert next(numbers) == PAIRS_AT_ONCE
 
 
