@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from nli.batch import Batch
-from nli.models.output import Alignment, Output
+from nli.models.output import Output, mean_alignment
 from nli.models.refine import with_likeness
 from nli.models.rhd import RHD
 
@@ -25,11 +25,7 @@ class Committee(nn.Module):
         batch = with_likeness(batch) if self.settings.likeness else batch  # once for all
         outputs = [member(batch) for member in self.members]
         votes = torch.stack([output.logits for output in outputs])
-        premise = self._mean(torch.stack([output.alignment.premise for output in outputs]))
-        hypothesis = self._mean(torch.stack([output.alignment.hypothesis for output in outputs]))
-        return Output(
-            self._mean(votes), Alignment(outputs[0].alignment.cells, premise, hypothesis), votes
-        )
-
-    def _mean(self, each: Tensor) -> Tensor:
-        return (each[0] + each[1:].mean(0)) / 2 if self.settings.encoder else each.mean(0)
+        if self.settings.encoder:  # the first is repeated until it is half of them
+            outputs += outputs[:1] * (len(outputs) - 2)
+        logits = torch.stack([output.logits for output in outputs]).mean(0)
+        return Output(logits, mean_alignment([output.alignment for output in outputs]), votes)

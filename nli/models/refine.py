@@ -9,6 +9,7 @@ from torch.nn.functional import gelu, normalize
 
 from nli.batch import Batch
 from nli.models.attention import align, attend, inner_products
+from nli.models.output import Alignment
 from nli.models.packed import Dropout, word_grid
 
 SAME = 0.9999  # a cosine above which two vectors are one word's
@@ -51,7 +52,7 @@ class Round(nn.Module):
         self.likeness = nn.Parameter(torch.tensor([1.0, 3.0])) if likeness else None
         self.convolution = Convolution(width, dropout)
 
-    def forward(self, words: Tensor, batch: Batch) -> Tensor:
+    def forward(self, words: Tensor, batch: Batch) -> tuple[Tensor, Alignment]:
         own, cells = self.norm(words), word_grid(batch)
         p, h = batch.split(self.key(self.dropout(own)))
         scores = self.sharpness * inner_products(p, h, cells)
@@ -60,4 +61,4 @@ class Round(nn.Module):
         alignment = align(scores, cells, batch.premise.presence, batch.hypothesis.presence)
         seen = torch.cat(attend(*batch.split(own), alignment)).to(own.dtype)
         compared = self.dropout(torch.cat([own, seen, own - seen, own * seen], 1))
-        return self.convolution(words + gelu(self.fuse(compared)), batch)
+        return self.convolution(words + gelu(self.fuse(compared)), batch), alignment

@@ -13,7 +13,7 @@ from nli.models.attention import align, attend, inner_products
 from nli.models.compare import Compare, Match, Triplets, WholeMatch
 from nli.models.context import Context
 from nli.models.encoder import Encoder
-from nli.models.output import Alignment, Output
+from nli.models.output import Alignment, Output, mean_alignment
 from nli.models.packed import Dropout, grid, group_max, group_sum, merge, tanh_score
 from nli.models.recurrent import BiLSTM
 from nli.models.refine import Convolution, Round, with_likeness
@@ -90,7 +90,8 @@ class RHD(nn.Module):
 
     def forward(self, batch: Batch) -> Output:
         batch = with_likeness(batch) if self.settings.likeness else batch
-        p, h = self.encode(batch)
+        words, earlier = self.refine(self.encode(batch), batch)
+        p, h = map(self._triplets, batch.sides, batch.split(words))
         relations = self.adapt_relation(self.relation_vectors)  # Eq. 1
         merged, alignment = self.compare(p, h, relations, batch.sizes, batch.likeness)
         if self.settings.second_pass:
@@ -98,6 +99,8 @@ class RHD(nn.Module):
             cell = other.cells.cell(alignment.cells.column, alignment.cells.row)
             merged = merged[0], swapped[0]
             alignment = alignment._replace(hypothesis=other.premise.take(cell))
+        if earlier:  # the rounds do much of the matching, and leave Eq. 9's weights diffuse
+            alignment = mean_alignment([*earlier, alignment])
         if self.composition is not None:
             merged = batch.split(self.composition(torch.cat(list(merged)), batch))
         pooled = [x for side in zip(merged, batch.sides, strict=True) for x in self._pool(*side)]
@@ -112,7 +115,8 @@ class RHD(nn.Module):
             total = total / side.words.length.clamp(min=1)[:, None]
         return total, group_max(vectors, *groups)
 
-    def encode(self, batch: Batch) -> list[Triplets]:
+    def encode(self, batch: Batch) -> Tensor:
+        """The premises' words, then the hypotheses'."""
         sides = batch.sides
         if self.encoder is None:
             vectors = torch.cat([side.vectors for side in sides])
@@ -126,14 +130,21 @@ class RHD(nn.Module):
             words = self.context.in_window(words, *batch.places)  # Eq. 2 to 4
         if self.bilstm is not None:
             words = torch.cat([side.words for side in self.bilstm(batch.split(words), batch.words)])
+        return words
+
+    def refine(self, words: Tensor, batch: Batch) -> tuple[Tensor, list[Alignment]]:
+        alignments = []
         for layer in self.refinements:
-            words = layer(words, batch)
-        return [
-            Triplets(
-                side, torch.cat([own, self.root.to(own.dtype)]).index_select(0, side.head_word), own
-            )
-            for side, own in zip(sides, batch.split(words), strict=True)
-        ]
+            if isinstance(layer, Round):
+                words, alignment = layer(words, batch)
+                alignments.append(alignment)
+            else:
+                words = layer(words, batch)
+        return words, alignments
+
+    def _triplets(self, side: Passages, words: Tensor) -> Triplets:
+        heads = torch.cat([words, self.root.to(words.dtype)]).index_select(0, side.head_word)
+        return Triplets(side, heads, words)
 
     def compare(
         self, p: Triplets, h: Triplets, relations: Tensor, sizes: Sizes, like: Tensor | None = None

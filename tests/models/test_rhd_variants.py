@@ -29,6 +29,21 @@ def test_the_second_pass_aligns_as_the_first_does_on_the_swapped_pair():
     )
 
 
+def test_the_alignment_is_the_mean_of_the_rounds_and_eq_9s():
+    arrays = random_arrays(0, lengths=[4, 3])
+    arrays.word[:] = [0, 1, 2, 3, 2, 0, 3]
+    model, data = random_variant({"rounds": 2, "likeness": True}, arrays)
+    with torch.no_grad():
+        for weight in *model.score.parameters(), model.likeness_in_score:
+            weight.zero_()  # Eq. 9 is then even
+        for layer in model.refinements:  # and the rounds see only the same word
+            layer.sharpness.zero_()
+            layer.likeness.copy_(torch.tensor([100, 0]))
+    found = model(data.batch(np.array([0]))).alignment.hypothesis.view(4, 3)
+    same = torch.eye(4, dtype=found.dtype)[:, [2, 0, 3]]
+    torch.testing.assert_close(found, (2 * same + 1 / 4) / 3)
+
+
 @pytest.mark.parametrize(
     ("source", "shares"), [({}, [1 / 3] * 3), ({"encoder": "tiny"}, [1 / 2, 1 / 4, 1 / 4])]
 )
