@@ -1,4 +1,4 @@
-# SNLI with a fine-tuned MiniLM under the triplets, for a laptop and an hour
+# SNLI with triplets on a fine-tuned MiniLM, and three static members, for a laptop
 data:
   corpus: snli
 model:

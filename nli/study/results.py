@@ -41,6 +41,14 @@ class Results:
 
 def judged_splits(results: Results) -> list[str]:
     """The splits on which variants are compared: the test ones, or the dev ones for lack of any."""
+    return _first_kind(results, "test", "dev", "holdout")
+
+
+def choosing_splits(results: Results) -> list[str]:
+    """The splits on which epochs were chosen, and on which settings should be."""
+    return _first_kind(results, "holdout", "dev")
+
+
+def _first_kind(results: Results, *kinds: str) -> list[str]:
     splits = list(results.metric("evaluate")[0])
-    kinds = ([x for x in splits if x.startswith(kind)] for kind in ("test", "dev", "holdout"))
-    return next(filter(None, kinds))
+    return next(filter(None, ([x for x in splits if x.startswith(kind)] for kind in kinds)))

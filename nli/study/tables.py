@@ -7,7 +7,7 @@ import numpy as np
 
 from nli.study.groups import group_tables
 from nli.study.languages import language_tables
-from nli.study.results import Results, judged_splits
+from nli.study.results import Results, choosing_splits, judged_splits
 from nli.study.significance import Difference, compare
 from nli.study.spec import Study
 from nli.study.table import Table, percent
@@ -31,7 +31,7 @@ def build_tables(
     scores, judged = reference.metric("evaluate")[0], judged_splits(reference)
     own = [split for split in scores if split not in CHALLENGES and not split.startswith("xnli_")]
     yield _accuracy(study, results, own)
-    for split in judged if len(results) > 1 else ():
+    for split in dict.fromkeys(choosing_splits(reference) + judged) if len(results) > 1 else ():
         yield _comparison(study.reference, results, split)
     for split in filter(scores.__contains__, CHALLENGES):
         yield _challenge(results, split, list(scores[split].get("accuracy_by", ())))
