@@ -14,7 +14,7 @@ test: $(INSTALLED)
 	$(WITH_VENV) ruff check .
 	$(WITH_VENV) ruff format --check .
 	$(WITH_VENV) mypy
-	$(WITH_VENV) OMP_NUM_THREADS=1 pytest --numprocesses 2
+	$(WITH_VENV) OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist worksteal
 
 # For a machine with torch and the prepared arrays. It installs nothing: set PYTHON to choose one.
 gpu:
