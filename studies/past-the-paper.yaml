@@ -6,5 +6,8 @@ variants:
   Enhanced-RHD: {seeds: [0, 1, 2]}
   Tree context: {model: {context: tree}, seeds: [0, 1, 2]}
   Best static: {preset: snli-best-cpu, seeds: [0, 1]}
-  MiniLM RHD: {preset: snli-encoder-cpu}
+  MiniLM committee: {preset: snli-encoder-cpu}
+  MiniLM RHD:
+    preset: snli-encoder-cpu
+    model: {members: 1, context: window, window: 0, ablation: null, rounds: 0, composition: false, inner_dropout: 0}
   MiniLM cross-encoder: {preset: snli-encoder-cpu, model: {name: cross-encoder}}
