@@ -10,7 +10,7 @@ from nli.training.buckets import Buckets
 from nli.training.settings import TrainSettings
 from nli.training.step import Step
 from tests.support.steps import BATCHES, make_step, outcome, relative_error
-from tests.support.variants import random_variant
+from tests.support.variants import BEST, random_variant
 
 
 def assert_same(found, expected):
@@ -90,7 +90,12 @@ def test_compiled_equals_eager_from_one_graph_for_a_shape():
 
 @pytest.mark.parametrize(
     "variant",
-    [{"name": "decomposable"}, {"ablation": "A"}, {"ablation": "B", "second_pass": True}],
+    [
+        {"name": "decomposable"},
+        {"ablation": "A"},
+        {"ablation": "B", "second_pass": True},
+        BEST | {"rounds": 1, "members": 2},
+    ],
     ids=str,
 )
 def test_other_models_trace_as_one_graph_in_the_bucketed_shapes(variant, monkeypatch):
