@@ -6,15 +6,11 @@ stages:
     deps:
       - stages/download.py
       - stages/common.py
+      - nli/core
+      - nli/formats
       - nli/corpus
-      - nli/download.py
-      - nli/features
-      - nli/files.py
-      - nli/labels.py
-      - nli/limits.py
-      - nli/spacy_model.py
       - nli/syntax
-      - nli/tables.py
+      - nli/features
     outs:
       - data/download/corpus
       - data/download/parser
@@ -36,12 +32,9 @@ stages:
       - ${data.folder}
       - stages/prepare.py
       - stages/common.py
+      - nli/core
+      - nli/formats
       - nli/corpus
-      - nli/download.py
-      - nli/files.py
-      - nli/labels.py
-      - nli/limits.py
-      - nli/tables.py
     outs: [data/pairs]
     metrics:
       - metrics/prepare.json: {cache: false}
@@ -53,14 +46,9 @@ stages:
       - data/download/xnli
       - stages/translate.py
       - stages/common.py
+      - nli/core
+      - nli/formats
       - nli/corpus
-      - nli/device.py
-      - nli/download.py
-      - nli/files.py
-      - nli/labels.py
-      - nli/limits.py
-      - nli/processes.py
-      - nli/tables.py
       - nli/translation
     outs: [data/translations]
     metrics:
@@ -75,13 +63,9 @@ stages:
       - data/translations
       - stages/parse.py
       - stages/common.py
-      - nli/download.py
-      - nli/files.py
-      - nli/limits.py
-      - nli/processes.py
-      - nli/spacy_model.py
+      - nli/core
+      - nli/corpus
       - nli/syntax
-      - nli/tables.py
     outs: [data/triplets.parquet]
     metrics:
       - metrics/parse.json: {cache: false}
@@ -94,9 +78,8 @@ stages:
       - data/triplets.parquet
       - stages/tag.py
       - stages/common.py
-      - nli/evaluation/phenomena.py
-      - nli/files.py
-      - nli/tables.py
+      - nli/core
+      - nli/evaluation
     outs: [data/tags]
     metrics:
       - metrics/tag.json: {cache: false}
@@ -112,12 +95,10 @@ stages:
       - data/triplets.parquet
       - stages/embed.py
       - stages/common.py
-      - nli/download.py
+      - nli/core
+      - nli/corpus
+      - nli/syntax
       - nli/features
-      - nli/files.py
-      - nli/labels.py
-      - nli/spacy_model.py
-      - nli/tables.py
     outs: [data/features/training, data/features/test]
     metrics:
       - metrics/embed.json: {cache: false}
@@ -130,16 +111,14 @@ stages:
       - data/features/training
       - stages/train.py
       - stages/common.py
-      - nli/batch.py
-      - nli/bundle.py
-      - nli/device.py
-      - nli/evaluation/inference.py
-      - nli/features/arrays.py
-      - nli/files.py
-      - nli/labels.py
+      - nli/core
+      - nli/corpus
+      - nli/features
+      - nli/ops
+      - nli/layers
       - nli/models
-      - nli/processes.py
-      - nli/tables.py
+      - nli/bundle
+      - nli/evaluation
       - nli/training
     outs: [data/model]
     metrics:
@@ -162,16 +141,14 @@ stages:
       - data/translations
       - stages/evaluate.py
       - stages/common.py
-      - nli/batch.py
-      - nli/bundle.py
-      - nli/device.py
-      - nli/evaluation
-      - nli/features/arrays.py
-      - nli/files.py
-      - nli/labels.py
+      - nli/core
+      - nli/corpus
+      - nli/features
+      - nli/ops
+      - nli/layers
       - nli/models
-      - nli/processes.py
-      - nli/tables.py
+      - nli/bundle
+      - nli/evaluation
     outs: [data/predictions]
     metrics:
       - metrics/evaluate.json: {cache: false}

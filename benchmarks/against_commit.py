@@ -18,7 +18,7 @@ WARM_UP = 15  # turns, in which memory and kernels settle as they do early in a 
 CONTESTANT = f"""
 import pathlib, sys, time, numpy
 from nli.features.arrays import Features
-from nli.params import preset_params
+from nli.project.params import preset_params
 from nli.training.trainer import Trainer
 params = preset_params(sys.argv[2])
 trainer = Trainer(Features.load(pathlib.Path(sys.argv[1])), params.model, params.train)

@@ -12,8 +12,8 @@ from pathlib import Path
 import typer
 from spacy.tokens import Doc
 
-from nli.download import DownloadSettings
-from nli.spacy_model import fetch_spacy_model
+from nli.core.download import DownloadSettings
+from nli.syntax.spacy_model import fetch_spacy_model
 from nli.syntax.spacy_parser import SpacyParser, native_parse
 from nli.syntax.tree import Parse
 from nli.syntax.universal import RENAMED, to_universal

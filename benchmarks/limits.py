@@ -6,11 +6,11 @@ Usage: python -m benchmarks.limits
 import numpy as np
 
 from benchmarks.scratch import own_peak
-from nli.device import best_device
+from nli.core.device import best_device
+from nli.corpus.limits import MAX_TRIPLET_PAIRS, MAX_WORDS
 from nli.evaluation.inference import predict_logits
 from nli.features.arrays import Arrays, Features
-from nli.limits import MAX_TRIPLET_PAIRS, MAX_WORDS
-from nli.params import preset_params
+from nli.project.params import preset_params
 from nli.training.trainer import describe
 
 

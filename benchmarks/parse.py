@@ -11,11 +11,11 @@ import spacy
 import typer
 
 from benchmarks.scratch import run_stage, set_up
-from nli.download import DownloadSettings
-from nli.spacy_model import fetch_spacy_model
+from nli.core.download import DownloadSettings
+from nli.core.tables import read_splits
+from nli.syntax.spacy_model import fetch_spacy_model
 from nli.syntax.spacy_parser import UNUSED
 from nli.syntax.workers import distinct_texts
-from nli.tables import read_splits
 
 
 def main(corpus: Path) -> None:

@@ -13,8 +13,8 @@ from pathlib import Path
 import typer
 
 from benchmarks.scratch import run_stage, set_up, start_stage
+from nli.core.files import read_json, write_json
 from nli.corpus.sources import read_split
-from nli.files import read_json, write_json
 
 STAGES = ("prepare", "parse", "embed")
 DEV_PAIRS = 300

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from nli.files import write_json
+from nli.core.files import write_json
 
 PROJECT = Path(__file__).parents[1]
 

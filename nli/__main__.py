@@ -1,5 +1,5 @@
 """`python -m nli`, for a checkout that is not installed."""
 
-from nli.cli import main
+from nli.cli.app import main
 
 main()

@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from nli.core.files import write_json, write_text
 from nli.errors import exit_on_input_error
-from nli.files import write_json, write_text
-from nli.params import Params, read_params
-from nli.workspace.release import check_release
+from nli.project.params import Params, read_params
+from nli.project.release import check_release
 
 CORPUS_SOURCE = Path("data/download/corpus")
 OFFICIAL_TAGS = CORPUS_SOURCE / "tags.zip"
@@ -41,7 +41,7 @@ def run(stage: Callable[[Params], None]) -> None:
 
 def all_splits(**options: object) -> dict[str, Any]:
     """The corpus's tables of pairs, then the translated ones."""
-    from nli.tables import read_splits  # training runs without pyarrow
+    from nli.core.tables import read_splits  # training runs without pyarrow
 
     return read_splits(PAIRS, **options) | read_splits(TRANSLATIONS, **options)
 

@@ -5,14 +5,14 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from nli.core.download import fetch
+from nli.core.files import replacing_folder, write_json
 from nli.corpus.archives import CORPORA, MULTINLI_TAGS
 from nli.corpus.challenge import challenge_files
 from nli.corpus.xnli import xnli_files
-from nli.download import fetch
 from nli.errors import InputError
 from nli.features.sources import VectorSource
-from nli.files import replacing_folder, write_json
-from nli.params import Params
+from nli.project.params import Params
 from nli.syntax.parsers import fetch_parser
 
 from .common import (

@@ -1,12 +1,12 @@
 """Turn each split into arrays, with a matrix of vectors for its own vocabulary."""
 
+from nli.core.files import read_json
+from nli.core.tables import read_table
+from nli.corpus.labels import label_set
 from nli.features.arrays import Features
 from nli.features.encode import PAIR_COLUMNS, TRIPLET_COLUMNS, encode
 from nli.features.sources import VectorSource
-from nli.files import read_json
-from nli.labels import label_set
-from nli.params import Params
-from nli.tables import read_table
+from nli.project.params import Params
 
 from .common import (
     PARSER_SOURCE,

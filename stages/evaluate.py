@@ -3,14 +3,14 @@
 import numpy as np
 import pyarrow as pa
 
-from nli.bundle import Bundle
-from nli.device import best_device
+from nli.bundle.folder import Bundle
+from nli.core.device import best_device
+from nli.core.files import write_text
+from nli.core.tables import read_splits, write_splits
 from nli.evaluation.inference import predict_logits
 from nli.evaluation.splits import figures, prediction_table, submission
 from nli.features.arrays import Features
-from nli.files import write_text
-from nli.params import Params
-from nli.tables import read_splits, write_splits
+from nli.project.params import Params
 
 from .common import (
     MODEL,

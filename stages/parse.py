@@ -4,10 +4,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nli.files import read_json
-from nli.limits import check_pair
-from nli.params import Params
-from nli.processes import process_group
+from nli.core.files import read_json
+from nli.core.processes import process_group
+from nli.corpus.limits import check_pair
+from nli.project.params import Params
 from nli.syntax.parsers import ParserModel, fetch_parser
 from nli.syntax.store import ParseStore, write_triplets
 from nli.syntax.workers import distinct_texts, parse_missing

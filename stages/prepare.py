@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from nli.core.tables import write_splits
 from nli.corpus.challenge import challenge_files, read_challenge
 from nli.corpus.multinli import kaggle_splits, with_tags
 from nli.corpus.sources import load_corpus
-from nli.params import Params
-from nli.tables import write_splits
+from nli.project.params import Params
 
 from .common import OFFICIAL_TAGS, PAIRS, run, write_metrics
 

@@ -2,9 +2,9 @@
 
 import pyarrow as pa
 
+from nli.core.tables import read_table, write_splits
 from nli.evaluation.phenomena import tag_pairs
-from nli.params import Params
-from nli.tables import read_table, write_splits
+from nli.project.params import Params
 
 from .common import TAGS, TRIPLETS, all_splits, run, write_metrics
 

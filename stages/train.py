@@ -6,12 +6,12 @@ import torch
 from filelock import FileLock
 
 import nli
-from nli.bundle import Bundle
-from nli.device import best_device, hardware
+from nli.bundle.folder import Bundle
+from nli.core.device import best_device, hardware
+from nli.core.files import fingerprint
+from nli.core.processes import Ranks, process_group
 from nli.features.arrays import Features
-from nli.files import fingerprint
-from nli.params import Params
-from nli.processes import Ranks, process_group
+from nli.project.params import Params
 from nli.training.launch import launch
 from nli.training.trainer import History, Trainer
 
@@ -21,9 +21,8 @@ from .common import ENCODER_SOURCE, MODEL, TRAINING_FEATURES, WORK, run, write_m
 def checkpoint_path(params: Params, ranks: Ranks) -> Path:
     """Named by all that shapes the weights, so that only the same run resumes from it."""
     package = Path(nli.__file__).parent
-    code = sorted(
-        [package / "batch.py", *package.glob("models/*.py"), *package.glob("training/*.py")]
-    )
+    packages = "features", "ops", "layers", "models", "training"
+    code = sorted(file for name in packages for file in (package / name).rglob("*.py"))
     settings = params.model.model_dump(), params.train.model_dump(exclude={"checkpoint_seconds"})
     inputs = sorted([*TRAINING_FEATURES.iterdir(), *ENCODER_SOURCE.glob("*")])
     key = fingerprint(settings, ranks.world, inputs, code, torch.__version__)

@@ -1,8 +1,8 @@
 """Put XNLI's dev and test pairs, in the chosen languages, into English."""
 
+from nli.core.tables import write_splits
 from nli.corpus.xnli import xnli_files
-from nli.params import Params
-from nli.tables import write_splits
+from nli.project.params import Params
 
 from .common import TRANSLATIONS, WORK, run, write_metrics
 

@@ -8,8 +8,8 @@ import pytest
 from typer.testing import CliRunner
 
 from nli import Predictor
-from nli.cli import app
-from nli.download import DownloadSettings
+from nli.cli.app import app
+from nli.core.download import DownloadSettings
 from nli.syntax.parsers import fetch_parser
 from tests.support import tiny_stanza
 from tests.support.models import save_model

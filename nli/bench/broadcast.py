@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cosine_similarity
 
-from nli.batch import Batch, Runs
-from nli.models.bimpm import BiMPM
-from nli.models.recurrent import States
+from nli.features.batch import Batch, Runs
+from nli.models.cbimpm.bimpm import BiMPM
+from nli.ops.recurrent import States
 
 
 class BroadcastBiMPM(nn.Module):

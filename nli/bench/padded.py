@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, pad
 
-from nli.batch import Batch, Passages
-from nli.models.context import Context
-from nli.models.rhd import RHD
+from nli.features.batch import Batch, Passages
+from nli.models.rhd.context import Context
+from nli.models.rhd.model import RHD
 
 
 class PaddedRHD(nn.Module):

@@ -15,17 +15,17 @@ from torch import nn
 from torch.nn.functional import cross_entropy
 
 from nli.bench.broadcast import BroadcastBiMPM
-from nli.bench.meter import Meter
 from nli.bench.padded import PaddedRHD
-from nli.device import best_device, hardware
+from nli.core.device import best_device, hardware
+from nli.core.progress import progress_bar
 from nli.errors import InputError
 from nli.evaluation.inference import predict_logits
 from nli.features.arrays import Features
-from nli.models.bimpm import BiMPM
 from nli.models.build import has_fixed_shapes
-from nli.models.rhd import RHD
+from nli.models.cbimpm.bimpm import BiMPM
+from nli.models.rhd.model import RHD
 from nli.models.settings import ARCHITECTURE, ModelSettings
-from nli.progress import progress_bar
+from nli.ops.meter import Meter
 from nli.training.optimizer import build_optimizer
 from nli.training.settings import TrainSettings
 from nli.training.step import Step

@@ -1,6 +1,6 @@
 """The official corpus downloads."""
 
-from nli.download import Archive
+from nli.core.download import Archive
 
 SNLI = Archive(
     "snli",

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
+from nli.core.download import DownloadSettings, fetch
 from nli.corpus.archives import BREAKING_NLI, HANS, SNLI_HARD
-from nli.corpus.formats import SUFFIXES, stem_of, suffix_of
+from nli.corpus.labels import CONTRADICTION, ENTAILMENT, NEUTRAL, NON_ENTAILMENT
 from nli.corpus.pairs import Split
 from nli.corpus.settings import ChallengeSettings, DataSettings
 from nli.corpus.sources import open_zip, read_split
-from nli.download import DownloadSettings, fetch
 from nli.errors import InputError
-from nli.labels import CONTRADICTION, ENTAILMENT, NEUTRAL, NON_ENTAILMENT
+from nli.formats.read import SUFFIXES, stem_of, suffix_of
 
 ARCHIVES = {"snli_hard": SNLI_HARD, "breaking_nli": BREAKING_NLI, "hans": HANS}
 

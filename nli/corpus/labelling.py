@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from nli.corpus.columns import plain
+from nli.corpus.labels import CONTRADICTION, ENTAILMENT, LABELS, NEUTRAL, NON_ENTAILMENT
 from nli.errors import InputError
-from nli.labels import CONTRADICTION, ENTAILMENT, LABELS, NEUTRAL, NON_ENTAILMENT
 
 SPELLINGS = {
     **dict.fromkeys([ENTAILMENT, "entails"], ENTAILMENT),

@@ -8,11 +8,11 @@ from pathlib import Path
 import pyarrow as pa
 
 from nli.corpus.columns import SIDES, Columns
-from nli.corpus.formats import read_rows
+from nli.corpus.labels import NEUTRAL
 from nli.corpus.pairs import Split, build_split
-from nli.corpus.records import File, read_lines
 from nli.errors import InputError
-from nli.labels import NEUTRAL
+from nli.formats.read import read_rows
+from nli.formats.rows import File, read_lines
 
 HALVES = ("matched", "mismatched")
 HIDDEN = "hidden"

@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 
 from nli.corpus.columns import SIDES
 from nli.corpus.labelling import Labelling
-from nli.corpus.records import UNDECODED
+from nli.corpus.limits import check_pair, check_passage
 from nli.errors import InputError
-from nli.limits import check_pair, check_passage
+from nli.formats.rows import UNDECODED
 
 SCHEMA = pa.schema(
     {

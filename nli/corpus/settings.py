@@ -2,7 +2,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from nli.settings import Settings
+from nli.core.settings import Settings
 
 ChallengeName = Literal["snli_hard", "breaking_nli", "hans"]
 FieldName = Literal["premise", "hypothesis", "label", "pair_id", "genre"]

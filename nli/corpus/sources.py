@@ -8,19 +8,19 @@ from pathlib import Path
 
 import numpy as np
 
+from nli.core.download import DownloadSettings, fetch
+from nli.core.progress import progress_bar
 from nli.corpus import sample
 from nli.corpus.archives import CORPORA
 from nli.corpus.columns import Columns
-from nli.corpus.formats import SUFFIXES, USUAL, read_rows, stem_of, suffix_of
 from nli.corpus.labelling import Labelling
+from nli.corpus.labels import CONTRADICTION, NEUTRAL, NON_ENTAILMENT
 from nli.corpus.pairs import Split, build_split
-from nli.corpus.records import File
 from nli.corpus.sampling import whole_premises
 from nli.corpus.settings import DataSettings
-from nli.download import DownloadSettings, fetch
 from nli.errors import InputError
-from nli.labels import CONTRADICTION, NEUTRAL, NON_ENTAILMENT
-from nli.progress import progress_bar
+from nli.formats.read import SUFFIXES, USUAL, read_rows, stem_of, suffix_of
+from nli.formats.rows import File
 
 MOST_HELD_OUT = 5000  # unless data.holdout says otherwise
 

@@ -5,15 +5,15 @@ from itertools import compress
 from pathlib import Path
 from typing import Any
 
+from nli.core.download import DownloadSettings, fetch
 from nli.corpus.archives import XNLI, XNLI_MT
 from nli.corpus.columns import LABELLED, Columns
-from nli.corpus.formats import SUFFIXES, read_rows, stem_of, suffix_of
-from nli.corpus.records import File
 from nli.corpus.sampling import by_premise
 from nli.corpus.settings import XnliSettings
 from nli.corpus.sources import open_zip
-from nli.download import DownloadSettings, fetch
 from nli.errors import InputError
+from nli.formats.read import SUFFIXES, read_rows, stem_of, suffix_of
+from nli.formats.rows import File
 
 PARTS = ("dev", "test")
 Row = tuple[int, dict[str, Any]]

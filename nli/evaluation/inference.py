@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from nli.batch import Dataset
-from nli.progress import progress_bar
+from nli.core.progress import progress_bar
+from nli.features.batch import Dataset
 
 BUDGET = 8000  # triplet pairs at once: larger pieces are no faster on a CPU
 

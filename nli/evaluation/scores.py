@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import binomtest
 
-from nli.labels import fold
+from nli.corpus.labels import fold
 
 
 def confusion(outcomes: Mapping[tuple[str, str], int], labels: Sequence[str]) -> np.ndarray:

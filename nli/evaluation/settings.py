@@ -1,6 +1,6 @@
 from pydantic import Field
 
-from nli.settings import Settings
+from nli.core.settings import Settings
 
 
 class EvaluateSettings(Settings):

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from nli.corpus.labels import fold, label_set
 from nli.evaluation.breakdown import accuracy_by, breakdown
 from nli.evaluation.scores import confusion, scores
-from nli.labels import fold, label_set
 
 # The groups that belong among a split's headline figures. HANS's genre is its heuristic.
 ACCURACY_BY = {

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import torch
 
-from nli.batch import Batch
+from nli.core.progress import progress_bar
 from nli.evaluation.inference import BUDGET
 from nli.explain.explanation import check_explainable
 from nli.explain.pushes import find_pushes, with_presence
 from nli.features.arrays import Arrays
+from nli.features.batch import Batch
 from nli.predict.predictor import Pair, Predictor
-from nli.progress import progress_bar
 
 MASKED = 0.2  # of a pair's triplets
 RANKINGS = ("explanation", "random", "most_overlap", "least_overlap")

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from nli.batch import Batch
-from nli.models.output import Output
+from nli.features.batch import Batch
+from nli.layers.output import Output
 
 
 class Pushes(NamedTuple):

@@ -7,8 +7,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from nli.corpus.labelling import Labelling
+from nli.corpus.labels import LABELS, NON_ENTAILMENT, fold
 from nli.explain.explanation import Explanation, check_explainable, explain
-from nli.labels import LABELS, NON_ENTAILMENT, fold
 from nli.predict.jobs import predictions
 from nli.predict.predictor import Pair, Predictor
 from nli.predict.source import Source, Survey

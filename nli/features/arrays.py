@@ -10,7 +10,7 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from nli.files import check_format, read_json, replacing_folder, write_json
+from nli.core.files import check_format, read_json, replacing_folder, write_json
 
 FORMAT = 2  # version 1 lacks STRINGS
 STRINGS = ("vocabulary", "texts")  # stored as UTF-8, with a line for each

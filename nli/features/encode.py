@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from nli.corpus.labels import LABELS, NO_LABEL, fold
 from nli.features.arrays import Arrays
 from nli.features.vectors import Vectors
-from nli.labels import LABELS, NO_LABEL, fold
 
 PAIR_COLUMNS = ["premise_id", "hypothesis_id", "premise", "hypothesis", "label"]
 TRIPLET_COLUMNS = ["text_id", "word", "head", "relation"]

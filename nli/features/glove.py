@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
+from nli.core.progress import progress_bar
 from nli.errors import InputError
 from nli.features.vectors import Block
-from nli.progress import progress_bar
 
 LINES_IN_A_BLOCK = 10_000
 DECIMAL = re.compile(rb"-?\d*\.\d+(e[-+]?\d+)?")

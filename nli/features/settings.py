@@ -2,7 +2,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from nli.settings import Settings
+from nli.core.settings import Settings
 
 NAMED_SOURCES = ("spacy", "glove.840B")
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from nli.download import Archive, DownloadSettings, cache_root, cached_folder, fetch
+from nli.core.download import Archive, DownloadSettings, cache_root, cached_folder, fetch
+from nli.core.files import file_hash
 from nli.errors import InputError
 from nli.features.glove import read_glove
 from nli.features.settings import NAMED_SOURCES, VectorSettings
 from nli.features.vectors import Block, Vectors, write_vectors
-from nli.files import file_hash
-from nli.spacy_model import fetch_spacy_model, spacy_archive
+from nli.syntax.spacy_model import fetch_spacy_model, spacy_archive
 
 GLOVE = Archive(
     "glove",

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from nli.files import read_json, write_json
+from nli.core.files import read_json, write_json
 
 UNKNOWN_VECTORS = 100
 UNKNOWN_SPREAD = 0.35  # about that of GloVe's own numbers

@@ -4,17 +4,17 @@ from pathlib import Path
 
 from torch import nn
 
-from nli.models.bimpm import BiMPM
-from nli.models.committee import Committee
-from nli.models.convrnn import ConvRNN
-from nli.models.cross_encoder import CrossEncoder
-from nli.models.decomposable import Decomposable
-from nli.models.encoder import Encoder, load_encoder
-from nli.models.esim import ESIM
-from nli.models.hypothesis_only import HypothesisOnly
-from nli.models.recurrent import BiLSTM
-from nli.models.rhd import RHD
+from nli.layers.encoder import Encoder, load_encoder
+from nli.models.baselines.cross_encoder import CrossEncoder
+from nli.models.baselines.decomposable import Decomposable
+from nli.models.baselines.esim import ESIM
+from nli.models.baselines.hypothesis_only import HypothesisOnly
+from nli.models.cbimpm.bimpm import BiMPM
+from nli.models.cbimpm.convrnn import ConvRNN
+from nli.models.rhd.committee import Committee
+from nli.models.rhd.model import RHD
 from nli.models.settings import ModelSettings
+from nli.ops.recurrent import BiLSTM
 
 WITHOUT_SYNTAX = {
     "convrnn-naive": ConvRNN,

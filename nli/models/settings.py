@@ -2,7 +2,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from nli.settings import Settings
+from nli.core.settings import Settings
 
 ModelName = Literal[
     "rhd",

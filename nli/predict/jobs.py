@@ -6,14 +6,14 @@ from typing import Any, BinaryIO
 
 import pyarrow as pa
 
+from nli.core.progress import progress_bar
 from nli.corpus.columns import SIDES, plain
 from nli.corpus.labelling import Labelling
+from nli.corpus.labels import label_set
 from nli.evaluation.scores import confusion, scores
-from nli.labels import label_set
+from nli.formats.write import WRITERS, column_type
 from nli.predict.predictor import Pair, Prediction, Predictor
 from nli.predict.source import Source, Survey, named_values
-from nli.predict.writers import WRITERS, column_type
-from nli.progress import progress_bar
 
 
 def predictions(

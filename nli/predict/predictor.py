@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 
-from nli.batch import Dataset
-from nli.bundle import Bundle
+from nli.bundle.folder import Bundle
+from nli.core.device import best_device
+from nli.core.download import DownloadSettings
 from nli.corpus.columns import SIDES
+from nli.corpus.limits import check_pair
 from nli.corpus.pairs import passages
-from nli.corpus.records import Record
-from nli.device import best_device
-from nli.download import DownloadSettings
 from nli.errors import InputError
 from nli.evaluation.inference import predict_logits
 from nli.features.arrays import Arrays
+from nli.features.batch import Dataset
 from nli.features.encode import encode
 from nli.features.vectors import Vectors
-from nli.limits import check_pair
+from nli.formats.rows import Record
 from nli.predict.resources import named_parser, named_vectors
 from nli.syntax.parsers import ParserModel
 from nli.syntax.tree import Parser

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from nli.download import DownloadSettings
+from nli.core.download import DownloadSettings
 from nli.errors import InputError
 from nli.features.settings import NAMED_SOURCES, VectorSettings
 from nli.features.sources import VectorSource, converted_vectors

@@ -13,11 +13,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from nli.corpus.columns import SIDES, Columns
-from nli.corpus.formats import read_records, suffix_of
 from nli.corpus.labelling import Labelling
 from nli.corpus.pairs import gold_label, passages
-from nli.corpus.records import UNDECODED, Record, is_blank
 from nli.errors import InputError
+from nli.formats.read import read_records, suffix_of
+from nli.formats.rows import UNDECODED, Record, is_blank
 from nli.predict.predictor import Pair
 
 

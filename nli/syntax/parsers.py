@@ -5,10 +5,10 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-from nli.download import DownloadSettings
-from nli.files import fingerprint
-from nli.spacy_model import MODEL, fetch_spacy_model, spacy_archive
+from nli.core.download import DownloadSettings
+from nli.core.files import fingerprint
 from nli.syntax.settings import ParserName
+from nli.syntax.spacy_model import MODEL, fetch_spacy_model, spacy_archive
 from nli.syntax.spacy_parser import SpacyParser
 from nli.syntax.stanza_parser import StanzaParser, fetch_stanza_models
 from nli.syntax.tree import Parser

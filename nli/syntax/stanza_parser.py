@@ -5,7 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from nli.download import DownloadSettings, cached_folder, failure_cause
+from nli.core.download import DownloadSettings, cached_folder, failure_cause
 from nli.errors import InputError
 from nli.syntax.tree import ROOT, Parse
 

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from nli.core.files import fingerprint, replacing
+from nli.core.tables import write_parts
 from nli.errors import InputError
-from nli.files import fingerprint, replacing
 from nli.syntax.tree import Parse
-from nli.tables import write_parts
 
 WORD_FIELDS = {
     "sentence": pa.int16(),

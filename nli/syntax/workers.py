@@ -14,9 +14,9 @@ import psutil
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from nli.core.processes import Ranks, exit_with_parent, usable_cores
+from nli.core.progress import progress_bar
 from nli.errors import InputError
-from nli.processes import Ranks, exit_with_parent, usable_cores
-from nli.progress import progress_bar
 from nli.syntax.parsers import ParserModel
 from nli.syntax.store import ParseStore
 from nli.syntax.tree import Parser

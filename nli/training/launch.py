@@ -7,8 +7,8 @@ import torch
 from torch.distributed import run as torchrun
 from torch.distributed.elastic.multiprocessing.errors import ChildFailedError
 
+from nli.core.processes import usable_cores
 from nli.errors import InputError
-from nli.processes import usable_cores
 
 
 def launch(module: str, devices: int) -> None:

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from nli.models.encoder import encoder_of
+from nli.layers.encoder import encoder_of
 from nli.training.settings import TrainSettings
 
 

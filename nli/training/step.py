@@ -9,10 +9,10 @@ from torch import Tensor, distributed, nn
 from torch.nn.functional import cross_entropy
 from torch.nn.parallel import DistributedDataParallel
 
-from nli.batch import Dataset, Sizes
-from nli.device import has_bf16
+from nli.core.device import has_bf16
+from nli.core.processes import Ranks
+from nli.features.batch import Dataset, Sizes
 from nli.models.build import has_fixed_shapes
-from nli.processes import Ranks
 from nli.training.buckets import SCALES, Buckets
 from nli.training.optimizer import build_optimizer, set_rate
 from nli.training.settings import TrainSettings

@@ -15,15 +15,15 @@ import torch
 from torch import distributed
 from torch.nn.functional import cross_entropy
 
-from nli.bundle import Bundle, Description
-from nli.device import best_device
+from nli.bundle.folder import Bundle, Description
+from nli.core.device import best_device
+from nli.core.files import replacing
+from nli.core.processes import Ranks
+from nli.core.progress import progress_bar
 from nli.errors import InputError
 from nli.evaluation.inference import predict_logits
 from nli.features.arrays import Features
-from nli.files import replacing
 from nli.models.settings import ModelSettings
-from nli.processes import Ranks
-from nli.progress import progress_bar
 from nli.training.optimizer import learning_rate
 from nli.training.settings import TrainSettings
 from nli.training.step import Step

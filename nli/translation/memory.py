@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
-from nli.files import fingerprint
-from nli.progress import progress_bar
+from nli.core.files import fingerprint
+from nli.core.progress import progress_bar
 from nli.translation import translator as translator_module
 from nli.translation.sentences import split_sentences
 from nli.translation.translator import Translation, Translator

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import torch
 
-from nli.device import best_device, has_bf16
+from nli.core.device import best_device, has_bf16
+from nli.core.files import fingerprint
 from nli.errors import InputError
-from nli.files import fingerprint
 
 # By XNLI's code, which is also M2M100's: the name for a prompt, and NLLB's code.
 LANGUAGES = {

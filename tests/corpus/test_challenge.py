@@ -1,9 +1,9 @@
 import pytest
 
+from nli.core.download import DownloadSettings, fetch
 from nli.corpus.archives import SNLI_HARD
 from nli.corpus.challenge import challenge_files, read_challenge
 from nli.corpus.settings import ChallengeSettings, DataSettings
-from nli.download import DownloadSettings, fetch
 from nli.errors import InputError
 from tests.support.data import challenge_downloads
 

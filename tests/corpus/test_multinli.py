@@ -2,10 +2,10 @@ import hashlib
 
 import pytest
 
+from nli.core.download import DownloadSettings
 from nli.corpus.multinli import kaggle_splits, with_tags
 from nli.corpus.settings import DataSettings
 from nli.corpus.sources import load_corpus, read_split
-from nli.download import DownloadSettings
 from nli.errors import InputError
 from tests.support.data import toy_rows
 from tests.support.multilingual import multinli_zip, records

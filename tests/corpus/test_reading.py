@@ -11,13 +11,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from nli.core.download import DownloadSettings
 from nli.corpus.columns import SIDES, Columns
-from nli.corpus.formats import read_rows
+from nli.corpus.labels import LABELS
 from nli.corpus.settings import DataSettings
 from nli.corpus.sources import find_files, load_corpus, read_split
-from nli.download import DownloadSettings
 from nli.errors import InputError
-from nli.labels import LABELS
+from nli.formats.read import read_rows
 from tests.support.data import json_lines, toy_rows
 from tests.support.workspace import SHARED
 

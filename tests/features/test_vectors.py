@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pytest
 
-from nli.download import DownloadSettings
+from nli.core.download import DownloadSettings
 from nli.errors import InputError
 from nli.features import glove
 from nli.features.settings import VectorSettings

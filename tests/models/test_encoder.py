@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import torch
 
-from nli.batch import Dataset, Text
-from nli.bundle import Bundle
+from nli.bundle.folder import Bundle
 from nli.errors import InputError
-from nli.models.encoder import load_encoder, word_spans
+from nli.features.batch import Dataset, Text
+from nli.layers.encoder import load_encoder, word_spans
 from nli.models.settings import ModelSettings
 from nli.training.settings import TrainSettings
 from nli.training.trainer import Trainer, describe

@@ -7,10 +7,11 @@ import pytest
 import torch
 from torch.nn.functional import cross_entropy
 
-from nli.bundle import Bundle
+from nli.bundle.folder import Bundle
 from nli.evaluation.inference import predict_logits
 from nli.features.arrays import Features
-from nli.models import compare, packed
+from nli.models.rhd import compare
+from nli.ops import packed
 from nli.training.settings import TrainSettings
 from nli.training.trainer import Trainer
 from tests.support.data import ORIGIN, random_arrays, random_features

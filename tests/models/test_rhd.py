@@ -3,8 +3,8 @@ import pytest
 import torch
 from torch.nn.functional import cross_entropy
 
-from nli.batch import Dataset
-from nli.models.rhd import RHD
+from nli.features.batch import Dataset
+from nli.models.rhd.model import RHD
 from nli.models.settings import ModelSettings
 from tests.support.data import RELATIONS, random_arrays
 from tests.support.literal import literal_logits

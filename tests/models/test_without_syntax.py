@@ -3,9 +3,9 @@ import pytest
 import torch
 
 from nli.models.build import WITHOUT_SYNTAX
-from nli.models.convrnn import gesd
-from nli.models.perspectives import STRATEGIES
-from nli.models.recurrent import States
+from nli.models.cbimpm.convrnn import gesd
+from nli.models.cbimpm.perspectives import STRATEGIES
+from nli.ops.recurrent import States
 from tests.support import slow_models
 from tests.support.data import random_arrays
 from tests.support.variants import random_variant

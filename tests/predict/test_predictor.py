@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from nli import Predictor
-from nli.download import DownloadSettings
+from nli.core.download import DownloadSettings
 from nli.errors import InputError
 from nli.features.settings import VectorSettings
 from nli.features.sources import VectorSource

@@ -5,8 +5,8 @@ import sys
 
 import torch
 
-from nli.bundle import Bundle, Description
-from nli.download import DownloadSettings
+from nli.bundle.folder import Bundle, Description
+from nli.core.download import DownloadSettings
 from nli.features.settings import VectorSettings
 from nli.features.sources import VectorSource
 from tests.support.variants import narrow

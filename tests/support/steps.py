@@ -3,8 +3,8 @@
 import numpy as np
 import torch
 
-from nli.batch import Dataset
-from nli.models.rhd import RHD
+from nli.features.batch import Dataset
+from nli.models.rhd.model import RHD
 from nli.models.settings import ModelSettings
 from nli.training.settings import TrainSettings
 from nli.training.step import Step

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from nli.params import apply_preset
+from nli.project.params import apply_preset
 
 PROJECT = Path(__file__).parents[2]
 SHARED = PROJECT.parent / "shared"

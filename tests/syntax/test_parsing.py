@@ -8,14 +8,14 @@ import psutil
 import pyarrow as pa
 import pytest
 
+from nli.core.download import DownloadSettings
+from nli.core.tables import read_table
 from nli.corpus.pairs import text_id
-from nli.download import DownloadSettings
 from nli.errors import InputError
 from nli.syntax.parsers import fetch_parser
 from nli.syntax.store import ParseStore, write_triplets
 from nli.syntax.tree import ROOT, Parse
 from nli.syntax.workers import parse_missing
-from nli.tables import read_table
 from tests.support.workspace import PROJECT
 
 

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 import torch
 
-from nli.models import compare, fused, packed
+from nli.models.rhd import compare
+from nli.ops import fused, packed
 from nli.training.buckets import Buckets
 from nli.training.settings import TrainSettings
 from nli.training.step import Step

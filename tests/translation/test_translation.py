@@ -1,8 +1,8 @@
 import pytest
 
+from nli.core.download import DownloadSettings
 from nli.corpus.settings import XnliSettings
 from nli.corpus.xnli import xnli_files
-from nli.download import DownloadSettings
 from nli.errors import InputError
 from nli.translation import memory
 from nli.translation.sentences import split_sentences

@@ -1,0 +1,92 @@
+"""The `nli` command. Each subcommand imports what it needs, so that `--help` is quick."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from nli.cli import use
+from nli.errors import InputError, exit_on_input_error
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def nli() -> None:
+    """Natural language inference by comparing dependency triplets."""
+
+
+for command in use.predict, use.explain, use.evaluate, use.faithfulness:
+    app.command(rich_help_panel="Use a model")(command)
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(help="A new folder, or a workspace.")]) -> None:
+    """Write a DVC workspace, or bring one up to date with the installed version."""
+    from nli.project.init import init_workspace
+
+    init_workspace(folder)
+    print(f"{folder} is ready. In it, run `dvc repro`; `nli preset` lists the settings to try.")
+
+
+@app.command()
+def preset(
+    name: Annotated[str | None, typer.Argument(help="Leave out to list them.")] = None,
+) -> None:
+    """List the presets, or write one's values into params.yaml."""
+    from nli.project.params import PARAMS, apply_preset, presets
+
+    if name is None:
+        for known, text in presets().items():
+            print(f"{known:18} {text.splitlines()[0].removeprefix('# ')}")
+    else:
+        apply_preset(name)
+        print(f"{PARAMS} now holds the preset {name}. Run it with `dvc repro` or `dvc exp run`.")
+
+
+@app.command()
+def study(
+    file: Annotated[Path, typer.Argument(help="Such as studies/window.yaml.")],
+    jobs: Annotated[int, typer.Option(min=1, help="Runs at once, sharing cores and GPUs.")] = 1,
+    seeds: Annotated[int | None, typer.Option(min=1, help="Use only this many seeds.")] = None,
+) -> None:
+    """Train and evaluate variants of params.yaml, and write a report that compares them."""
+    from nli.project.study.run import run_study
+
+    folder = run_study(file, jobs, seeds)
+    print(f"The report is {folder / 'report.html'}, and {folder / 'report.md'}.")
+
+
+@app.command()
+def bench(
+    features: Annotated[Path, typer.Option(help="The embed stage's arrays.")] = Path(
+        "data/features/training"
+    ),
+    preset: Annotated[
+        str | None, typer.Option(help="Whose model to time.", show_default="snli, then bimpm")
+    ] = None,
+    turns: Annotated[int, typer.Option(min=1, help="Each is a batch, or 50 on a GPU.")] = 8,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+) -> None:
+    """Time training and inference against the papers' literal forms, on the prepared corpus."""
+    from nli.bench.report import print_report
+    from nli.bench.timing import benchmark
+    from nli.features.arrays import Features
+    from nli.project.params import preset_params
+
+    chosen = [preset_params(name) for name in ([preset] if preset else ["snli", "bimpm"])]
+    if not (features / "features.json").is_file():
+        raise InputError(f"{features} holds no prepared arrays. Make them with `dvc repro embed`.")
+    arrays = Features.load(features)
+    first, *rest = (benchmark(arrays, params.model, params.train, turns) for params in chosen)
+    if as_json:
+        print(json.dumps(first | {result["model"]: result for result in rest}, indent=2))
+    else:
+        for result in (first, *rest):
+            print_report(result)
+
+
+def main() -> None:
+    with exit_on_input_error():
+        app()

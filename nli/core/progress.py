@@ -1,0 +1,15 @@
+"""Progress bars."""
+
+import sys
+from typing import Any
+
+from tqdm import tqdm
+
+from nli.core.processes import Ranks
+
+
+def progress_bar(description: str, **options: Any) -> tqdm:
+    """A bar on standard error, from rank 0. It skips quick work, and redraws seldom in a log."""
+    options["disable"] = Ranks.current().rank > 0
+    interval = 0.2 if sys.stderr.isatty() else 20
+    return tqdm(desc=description, delay=1, mininterval=interval, maxinterval=60, **options)

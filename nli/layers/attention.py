@@ -1,0 +1,37 @@
+"""Soft alignment between the two passages. Shape letters: N words, C cells, D any width."""
+
+from torch import Tensor
+
+from nli.layers.output import Alignment
+from nli.ops.packed import Grid, gather_product, gather_sum, group_softmax, merge
+
+ABSENT = 1e-30  # in place of 0, so that a wholly masked passage still has an alignment
+
+
+def inner_products(p: Tensor, h: Tensor, cells: Grid) -> Tensor:
+    """[C], from the premises' [N, D] and the hypotheses'."""
+    return gather_product(p, cells.row, h, cells.column).sum(1)
+
+
+def align(
+    scores: Tensor, cells: Grid, rows: Tensor | None = None, columns: Tensor | None = None
+) -> Alignment:
+    """A softmax along each axis of one grid of scores, weighted by any items' presence."""
+
+    def among(presence: Tensor | None, item: Tensor) -> Tensor:
+        return scores if presence is None else scores + (presence + ABSENT).log().take(item)
+
+    by_row = group_softmax(among(columns, cells.column), cells.row, cells.rows)
+    by_column = group_softmax(among(rows, cells.row), cells.column, cells.columns)
+    return Alignment(cells, by_row, by_column)
+
+
+def mix(other: Tensor, weights: Tensor, cells: Grid) -> Tensor:
+    """For each row of `cells`, the weighted sum of its columns' vectors in `other`."""
+    return merge(gather_sum([other], [cells.column]), (weights, cells.row, cells.rows))[0]
+
+
+def attend(p: Tensor, h: Tensor, alignment: Alignment) -> tuple[Tensor, Tensor]:
+    """What each premise word sees of the hypothesis, and each hypothesis word of the premise."""
+    cells = alignment.cells
+    return mix(h, alignment.premise, cells), mix(p, alignment.hypothesis, cells.transposed())

@@ -1,0 +1,39 @@
+"""ESIM, from Chen et al., "Enhanced LSTM for Natural Language Inference"."""
+
+import torch
+from torch import nn
+
+from nli.features.batch import Batch
+from nli.layers.attention import align, attend, inner_products
+from nli.layers.output import Output
+from nli.layers.small import relu_layer, tanh_classifier
+from nli.models.settings import ModelSettings
+from nli.ops.packed import Dropout, group_max, group_sum, word_grid
+from nli.ops.recurrent import BiLSTM
+
+
+class ESIM(nn.Module):
+    def __init__(self, settings: ModelSettings, vector_width: int, labels: int) -> None:
+        super().__init__()
+        hidden = settings.hidden
+        self.dropout = Dropout(settings.dropout)
+        self.encoder = BiLSTM(vector_width, hidden)
+        self.project = relu_layer(8 * hidden, hidden)
+        self.composition = BiLSTM(hidden, hidden)
+        self.classifier = tanh_classifier(8 * hidden, hidden, labels, settings.dropout)
+
+    def forward(self, batch: Batch) -> Output:
+        vectors = [self.dropout(side.vectors) for side in batch.sides]
+        p, h = (side.words for side in self.encoder(vectors, batch.words))
+        cells = word_grid(batch)
+        alignment = align(inner_products(p, h, cells), cells)
+        enhanced = [
+            self.dropout(self.project(torch.cat([own, seen, own - seen, own * seen], 1)))
+            for own, seen in zip((p, h), attend(p, h, alignment), strict=True)
+        ]
+        pooled = []
+        for states, side in zip(self.composition(enhanced, batch.words), batch.words, strict=True):
+            groups = side.pair, len(side.length)
+            mean = group_sum(states.words, *groups) / side.length.clamp(min=1)[:, None]
+            pooled += [mean, group_max(states.words, *groups)]
+        return Output(self.classifier(torch.cat(pooled, 1)), alignment)

@@ -1,0 +1,24 @@
+"""A BiLSTM that never sees the premise. Its score is what a corpus's wording gives away."""
+
+from torch import nn
+
+from nli.features.batch import Batch
+from nli.layers.output import Output
+from nli.layers.small import tanh_classifier
+from nli.models.settings import ModelSettings
+from nli.ops.packed import Dropout, group_max
+from nli.ops.recurrent import BiLSTM
+
+
+class HypothesisOnly(nn.Module):
+    def __init__(self, settings: ModelSettings, vector_width: int, labels: int) -> None:
+        super().__init__()
+        hidden = settings.hidden
+        self.dropout = Dropout(settings.dropout)
+        self.encoder = BiLSTM(vector_width, hidden)
+        self.classifier = tanh_classifier(2 * hidden, hidden, labels, settings.dropout)
+
+    def forward(self, batch: Batch) -> Output:
+        side = batch.hypothesis
+        [states] = self.encoder([self.dropout(side.vectors)], [side.words])
+        return Output(self.classifier(group_max(states.words, side.words.pair, len(batch.label))))

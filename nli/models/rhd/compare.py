@@ -1,0 +1,112 @@
+"""RHD's matching layer. docs/model.md derives the factored forms used here.
+
+Shape letters: N words (one triplet each), K distinct heads, C cells (pairs of triplets),
+W the width of words, D the hidden width.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import linear, pad
+
+from nli.features.batch import Passages, Sizes, round_up
+from nli.ops.packed import Grid, add_linear_relu, gather_product, gather_sum, grid, is_fused
+
+COMPARISONS = ("rel", "head", "head_x", "dep", "dep_x")  # in the order of Eq. 7
+
+
+class Triplets(NamedTuple):
+    passages: Passages
+    heads: Tensor  # [K, W]
+    dependents: Tensor  # [N, W]
+
+
+class Compare(nn.Linear):
+    """Eq. 5 on every cell of a grid. Only the product term is computed cell by cell."""
+
+    def __init__(self, width: int, hidden: int) -> None:
+        super().__init__(4 * width, hidden)
+
+    def forward(self, a: Tensor, b: Tensor, row: Tensor, column: Tensor) -> Tensor:  # type: ignore[override]
+        w1, w2, w3, w4 = self.weight.chunk(4, 1)
+        apart = gather_sum([linear(a, w1 + w3, self.bias), linear(b, w2 - w3)], [row, column])
+        return add_linear_relu(apart, gather_product(a, row, b, column), w4)
+
+
+class Match(nn.Module):
+    """Eq. 6 and 7. Each comparison is made once for each distinct pair of its arguments."""
+
+    def __init__(self, width: int, relation_width: int, hidden: int, cross: bool) -> None:
+        super().__init__()
+        names = [name for name in COMPARISONS if cross or not name.endswith("_x")]
+        self.g = nn.ModuleDict(
+            {k: Compare(relation_width if k == "rel" else width, hidden) for k in names}
+        )
+        self.t1 = nn.Linear(len(names) * hidden, hidden)
+        self.t2 = nn.Linear(hidden, hidden)
+
+    def forward(
+        self,
+        p: Triplets,
+        h: Triplets,
+        relations: Tensor,
+        cells: Grid,
+        sizes: Sizes,
+        extra: Tensor | None = None,
+    ) -> Tensor:
+        """`extra` is added to T's first layer."""
+        blocks = dict(zip(self.g, self.t1.weight.chunk(len(self.g), 1), strict=True))
+        total = self._shared_terms(p, h, relations, cells, sizes, blocks)
+        total = total if extra is None else total + extra
+        dep = self.g["dep"](p.dependents, h.dependents, cells.row, cells.column)
+        return self.t2(add_linear_relu(total, dep, blocks["dep"])).relu_()  # [C, D]
+
+    def _shared_terms(
+        self,
+        p: Triplets,
+        h: Triplets,
+        relations: Tensor,
+        cells: Grid,
+        sizes: Sizes,
+        blocks: dict[str, Tensor],
+    ) -> Tensor:
+        """T's first layer on the comparisons that many cells have in common."""
+        count = len(relations)
+        both = p.passages.relation.take(cells.row) * count + h.passages.relation.take(cells.column)
+        if is_fused(relations):
+            present, index = both.unique(return_inverse=True)
+            present = pad(present, (0, round_up(len(present)) - len(present)))
+        else:  # a GPU would have to tell the host how many are present, so it compares them all
+            present, index = torch.arange(count**2, device=both.device), both
+        compared = self.g["rel"](relations, relations, present // count, present % count)
+        tables, indices = [linear(compared, blocks["rel"], self.t1.bias)], [index]
+
+        p_heads = p.heads, p.passages.heads, p.passages.head.take(cells.row)
+        h_heads = h.heads, h.passages.heads, h.passages.head.take(cells.column)
+        p_dependents = p.dependents, p.passages.words, cells.row
+        h_dependents = h.dependents, h.passages.words, cells.column
+        for name, (a, rows, row), (b, columns, column), size in (
+            ("head", p_heads, h_heads, sizes.heads_by_heads),
+            ("head_x", p_heads, h_dependents, sizes.heads_by_words),
+            ("dep_x", p_dependents, h_heads, sizes.words_by_heads),
+        ):
+            if name not in self.g:
+                continue
+            distinct = grid(rows, columns, size)
+            tables.append(linear(self.g[name](a, b, distinct.row, distinct.column), blocks[name]))
+            indices.append(distinct.cell(row, column))
+        return gather_sum(tables, indices)
+
+
+class WholeMatch(nn.Module):
+    """Ablation A: G and T once for each triplet, against its mix of the other passage."""
+
+    def __init__(self, width: int, hidden: int) -> None:
+        super().__init__()
+        self.g = Compare(width, hidden)
+        self.t1, self.t2 = nn.Linear(hidden, hidden), nn.Linear(hidden, hidden)
+
+    def forward(self, own: Tensor, seen: Tensor) -> Tensor:
+        each = torch.arange(len(own), device=own.device)
+        return self.t2(self.t1(self.g(own, seen, each, each)).relu_()).relu_()

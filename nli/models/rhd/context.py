@@ -1,0 +1,75 @@
+"""Enhanced-RHD's context layer. Shape letters: N words, L the window's reach."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import linear
+
+from nli.ops.packed import (
+    gather_mix,
+    gather_product,
+    gather_sum,
+    group_softmax,
+    merge,
+    tanh_score,
+)
+
+
+class Context(nn.Module):
+    """Eq. 2 to 4: each word enhanced by its neighbours, in a window or in the tree."""
+
+    def __init__(self, width: int, hidden: int, window: int) -> None:
+        super().__init__()
+        self.window = window
+        self.r = nn.Sequential(
+            nn.Linear(3 * width, hidden),
+            nn.ReLU(),
+            nn.Linear(hidden, hidden),
+            nn.Tanh(),
+            nn.Linear(hidden, 1, bias=False),  # the softmax would cancel a bias
+        )
+        self.distance_weight = nn.Parameter(torch.zeros(()))  # λ
+        self.f = nn.Linear(2 * width, width)
+
+    def in_window(self, words: Tensor, position: Tensor, length: Tensor) -> Tensor:
+        """`position` and `length` give each word's place in its passage, and that one's length."""
+        count, reach = len(words), self.window
+        offset = torch.arange(-reach, reach + 1, device=words.device)
+        place = position[:, None] + offset
+        inside = ((place >= 0) & (place < length[:, None])) | (offset == 0)
+        i = torch.arange(count, device=words.device)[:, None].expand_as(place)
+        j = torch.where(inside, i + offset, i)  # [N, 2L+1]
+
+        product = gather_product(words, i[:, reach:].flatten(), words, j[:, reach:].flatten())
+        shared = torch.minimum(i, j) * (reach + 1) + (j - i).abs()
+        association = self._associate(words, i.flatten(), j.flatten(), product, shared.flatten())
+        scores = association.view_as(j) + self.distance_weight * offset.abs()
+        weight = scores.masked_fill(~inside, -torch.inf).softmax(1)
+        return self._enhance(words, gather_mix(words, j, weight))  # Eq. 3
+
+    def in_tree(self, words: Tensor, head: Tensor) -> Tensor:
+        """`head` indexes `words`, and a root is its own. A link has distance 1."""
+        count = len(words)
+        own = torch.arange(count, device=words.device)
+        # Each word sees itself, sees its head, and is seen by its head.
+        i, j = torch.cat([own, own, head]), torch.cat([own, head, own])
+        product = gather_product(words, i[: 2 * count], words, j[: 2 * count])
+        association = self._associate(words, i, j, product, torch.cat([own, *[own + count] * 2]))
+        link = torch.arange(3 * count, device=words.device) >= count
+        scores = association + self.distance_weight * link
+        weight = group_softmax(scores.masked_fill(link & (i == j), -torch.inf), i, count)
+        [context] = merge(gather_sum([words], [j]), (weight, i, count))  # Eq. 3
+        return self._enhance(words, context)
+
+    def _associate(
+        self, words: Tensor, i: Tensor, j: Tensor, product: Tensor, shared: Tensor
+    ) -> Tensor:
+        """Eq. 2. The first layer is split like G, and (j, i) shares its product with (i, j)."""
+        first, bias = self.r[0].parameters()
+        w1, w2, w3 = first.chunk(3, 1)
+        hidden = gather_sum(
+            [linear(words, w1, bias), linear(words, w2), linear(product, w3)], [i, j, shared]
+        )
+        return tanh_score(hidden.relu_(), self.r[2], self.r[4])
+
+    def _enhance(self, words: Tensor, context: Tensor) -> Tensor:
+        return self.f(torch.cat([words, context], 1)).relu_()  # Eq. 4

@@ -1,0 +1,63 @@
+import json
+
+import pytest
+import torch
+
+from nli.bundle.folder import Bundle
+from nli.core.download import DownloadSettings
+from nli.core.tables import read_splits, read_table
+from nli.errors import InputError
+from nli.evaluation.inference import predict_logits
+from nli.features.encode import encode
+from nli.features.settings import VectorSettings
+from nli.features.sources import VectorSource
+from nli.models.settings import ModelSettings
+from nli.training.trainer import describe
+from tests.support.data import random_features
+from tests.support.workspace import PROJECT
+
+STORED = PROJECT / "tests/stored"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    description = describe(random_features(), ModelSettings(hidden=8, word_dim=4))
+    Bundle(description, description.build()).save(tmp_path / "model")
+    return tmp_path / "model"
+
+
+def stored_scores(folder):
+    """The files in tests/stored were written by the release that brought their format."""
+    bundle = Bundle.load(STORED / folder)
+    pairs = read_splits(STORED / "1/predictions")["test"]
+    source = VectorSettings(source=str(STORED / "1/vectors.txt"))
+    vectors = VectorSource(source, DownloadSettings()).open()
+    arrays, _ = encode(pairs, read_table(STORED / "1/triplets.parquet"), vectors)
+    return predict_logits(bundle.model, bundle.description.dataset(arrays)).softmax(1)
+
+
+def test_a_model_folder_of_format_1_gives_the_scores_that_it_gave(cache):
+    expected = read_splits(STORED / "1/predictions")["test"].to_pandas().filter(regex="^p_")
+    assert expected.to_numpy().std() > 0.05
+    found = stored_scores("1/model")
+    torch.testing.assert_close(found, torch.tensor(expected.to_numpy()), rtol=0, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["committee", "encoder", "encoder-committee"])
+def test_a_model_folder_of_format_2_gives_the_scores_that_it_gave(cache, name):
+    expected = torch.tensor(json.loads((STORED / f"2/{name}.json").read_text()))
+    torch.testing.assert_close(stored_scores(f"2/{name}"), expected, rtol=0, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["model.json", "weights.safetensors"])
+def test_a_truncated_folder_is_refused(saved, name):
+    file = saved / name
+    file.write_bytes(file.read_bytes()[:-20])
+    with pytest.raises(InputError, match="not a whole model folder"):
+        Bundle.load(saved)
+
+
+def test_a_newer_format_is_refused(saved):
+    (saved / "model.json").write_text(json.dumps({"format": 99}))
+    with pytest.raises(InputError, match=r"format version 99.*Upgrade"):
+        Bundle.load(saved)

@@ -1,0 +1,55 @@
+import pandas as pd
+import pytest
+
+from nli.core.tables import read_table
+from nli.corpus.pairs import build_split
+from nli.evaluation.breakdown import breakdown
+from nli.evaluation.phenomena import tag_pairs
+from nli.syntax.store import ParseStore, write_triplets
+from nli.syntax.workers import distinct_texts
+
+
+@pytest.mark.parametrize(
+    ("premise", "hypothesis", "tags"),
+    [
+        ("A dog runs.", "The cat sleeps.", ""),
+        ("A big dog runs home.", "A big cat runs home.", "WORD_OVERLAP"),
+        ("A dog runs.", "Cats don\u2019t sleep.", "NEGATION"),
+        ("Is there any bread?", "Cats sleep.", "QUANTIFIER"),
+        ("Dogs can run.", "Cats sleep.", "MODAL"),
+        ("She thinks that dogs run.", "Cats sleep.", "BELIEF"),
+        ("If it rains, dogs run.", "Cats sleep.", "CONDITIONAL"),
+        ("The dog ran home.", "Cats are asleep.", "TENSE_DIFFERENCE"),
+        ("The dog will run.", "Cats are asleep.", "MODAL TENSE_DIFFERENCE"),
+        ("The dog chased a cat.", "The cat was chased by something.", "ACTIVE/PASSIVE"),
+        ("The dog chased a cat.", "My car was stolen by someone.", ""),
+        ("Dogs run.", "Cats sleep" + " and sleep" * 7, ""),
+        ("Dogs run.", "Cats sleep" + " and sleep" * 7 + ".", "LONG_SENTENCE"),
+    ],
+)
+def test_rules_on_real_parses(premise, hypothesis, tags, spacy_parser, tmp_path):
+    fields = {"premise": premise, "hypothesis": hypothesis, "label": "neutral"}
+    pairs = build_split([(1, fields)], "test").pairs
+    texts, store = distinct_texts([pairs]), ParseStore(tmp_path, {})
+    store.add(texts["text_id"].to_pylist(), spacy_parser.parse(texts["text"].to_pylist()))
+    write_triplets(tmp_path / "t.parquet", store.select(texts["text_id"].to_numpy()))
+    assert tag_pairs(pairs, read_table(tmp_path / "t.parquet")) == [tags]
+
+
+def test_shares_are_of_the_pairs_whose_groups_are_known():
+    rows = pd.DataFrame(
+        {
+            "gold_label": list("aaaa"),
+            "label": list("abab"),
+            "genre": ["face to face", "face to face", None, "slate"],
+            "tags": ["ANTO MODAL", "", None, None],
+            "rule_tags": ["MODAL", "MODAL", "MODAL", ""],
+        }
+    )
+    assert [list(group.values()) for group in breakdown(rows)] == [
+        ["genre", "face to face", 2, 2 / 3, 0.5],
+        ["genre", "slate", 1, 1 / 3, 0],
+        ["official tag", "ANTO", 1, 0.5, 1],
+        ["official tag", "MODAL", 1, 0.5, 1],
+        ["rule-derived tag", "MODAL", 3, 0.75, 2 / 3],
+    ]

@@ -1,0 +1,62 @@
+import re
+from typing import get_args
+
+import pytest
+
+from nli.errors import InputError
+from nli.models.settings import ModelName
+from nli.project.params import preset_params
+from nli.project.study.spec import plan, read_study
+from tests.support.workspace import PROJECT
+
+
+def shipped(name, preset="snli-cpu", seeds=None):
+    path = PROJECT / "studies" / f"{name}.yaml"
+    return plan(read_study(path), preset_params(preset), path, seeds)
+
+
+@pytest.mark.parametrize("name", ["rhd-table-1", "rhd-table-5", "cbimpm-table-1"])
+def test_a_run_has_one_key_in_every_study(name):
+    assert {run.key for run in shipped(name, seeds=1)} < {run.key for run in shipped("all-models")}
+
+
+def test_first_seeds_come_first():
+    runs = [(run.params.train.seed, run.params.model.window) for run in shipped("window")]
+    assert runs == [(seed, window) for seed in range(3) for window in range(5)]
+
+
+def test_a_variant_takes_sizes_from_params_and_never_its_architecture():
+    runs = shipped("all-models", "esim")
+    assert {run.params.model.name for run in runs} == set(get_args(ModelName)) - {"cross-encoder"}
+    assert (runs[0].params.model.name, runs[0].params.model.hidden) == ("rhd", 300)
+
+
+def test_a_variant_can_take_a_presets_model_and_training():
+    runs = {run.variant: run.params for run in shipped("past-the-paper", seeds=1)}
+    best, encoder = preset_params("snli-best-cpu"), preset_params("snli-encoder-cpu")
+    assert (runs["Best static"].model, runs["Best static"].train) == (best.model, best.train)
+    baseline = runs["MiniLM cross-encoder"]
+    assert (baseline.model.name, baseline.train) == ("cross-encoder", encoder.train)
+    assert shipped("rhd-table-5", "snli-best-cpu")[0].params.model.members == 1
+
+
+@pytest.mark.parametrize(
+    ("variants", "message"),
+    [
+        ("{b: {}}", "the reference 'a' is not a variant"),
+        (
+            "{a: {model: {windw: 1}}}",
+            "variant a: model.windw is not a setting. Did you mean window?",
+        ),
+        ("{a: {data: {limit: 9}}}", "variants.a.data is not a setting"),
+        ("{a: {train: {seed: 1}}}", "List it under seeds"),
+        ("{a: {}, b: {model: {window: 2}}}", "variant b: seed 0 repeats a run of a"),
+        ("{a: {seeds: [1, 1]}}", "seed 1 repeats a run of a"),
+        ("{a: {}, a: {}}", "not valid YAML"),
+    ],
+)
+def test_a_bad_study_is_explained(tmp_path, variants, message):
+    path = tmp_path / "study.yaml"
+    path.write_text(f"title: T\nreference: a\nseeds: [0]\nvariants: {variants}")
+    with pytest.raises(InputError, match=re.escape(message)):
+        plan(read_study(path), preset_params("sample"), path)

@@ -1,0 +1,92 @@
+"""The package as a user gets it, away from the checkout."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from nli.errors import InputError
+from nli.project.init import init_workspace
+from nli.project.params import read_params
+from tests.support.data import toy_rows
+from tests.support.workspace import NARROW, PROJECT, Workspace
+
+NEEDED = "pyproject.toml README.md LICENSE nli stages studies tests dvc.yaml params.yaml"
+NEEDED += " .gitignore .gitattributes .dvcignore .dvc/config .dvc/.gitignore data/user/.gitignore"
+
+
+def install(way, folder):
+    """Into a new environment that borrows only the dependencies. Returns its bin folder."""
+    source, environment = folder / "source", folder / "environment"
+    for name in NEEDED.split():
+        (source / name).parent.mkdir(parents=True, exist_ok=True)
+        subprocess.check_call(["cp", "-a", PROJECT / name, source / name])
+    pip, quiet = [sys.executable, "-m", "pip"], ["--quiet", "--no-deps"]
+    if way == "wheel":
+        subprocess.check_call([*pip, "wheel", *quiet, "--wheel-dir", folder, source])
+        [target] = folder.glob("*.whl")
+    else:
+        for step in "init -q", "add -A", "-c user.name=T -c user.email=t@example.org commit -qm T":
+            subprocess.check_call(["git", *step.split()], cwd=source)
+        target = f"git+{source.as_uri()}"
+    venv.create(environment, symlinks=True)
+    subprocess.check_call([*pip, "--python", environment, "install", *quiet, target])
+    shutil.rmtree(source)
+    [packages] = environment.glob("lib/*/site-packages")
+    assert [x.name for x in packages.iterdir() if x.suffix != ".dist-info"] == ["nli"]
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    return environment / "bin"
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_from_installing_to_predicting_with_a_two_label_file_of_ones_own(way, tmp_path):
+    programs = install(way, tmp_path)
+    path = os.pathsep.join(map(str, [programs, Path(sys.executable).parent, os.environ["PATH"]]))
+    workspace = Workspace(tmp_path / "work", PATH=path, PYTHONPATH="")
+    subprocess.check_call(
+        [programs / "nli", "init", "work"], cwd=tmp_path, env=workspace.environment
+    )
+    rows = [(p, h, int(x == "entailment")) for p, h, x in toy_rows("dog cat man woman bird fox")]
+    own = pd.DataFrame(rows, columns=["Text", "Claim", "Label"])
+    own.to_csv(workspace.root / "data/user/train.csv", sep=";")
+    own[:4].to_excel(workspace.root / "data/user/test.xlsx")
+    layout = {
+        "data.columns": {"premise": "text", "hypothesis": "claim"},
+        "data.labels": ["non-entailment", "entailment"],
+    }
+    workspace.set({"data.corpus": "folder", **layout, **NARROW})
+
+    workspace.run("dvc repro")
+    assert list(workspace.metrics("evaluate")) == ["train", "dev", "test"]
+    assert workspace.metrics("prepare")["test"]["also_in_train"] >= 2
+    assert workspace.stages_run("dvc exp run -S model.window=3") == ["train", "evaluate"]
+    lines = workspace.run("nli predict data/user/test.xlsx").splitlines()
+    stored = pd.read_parquet(workspace.root / "data/predictions/test.parquet").filter(regex="^p_")
+    assert list(stored) == ["p_entailment", "p_non-entailment"]
+    found = pd.DataFrame(json.loads(line)["probabilities"] for line in lines)
+    assert found.to_numpy() == pytest.approx(stored.to_numpy(), abs=1e-5)
+
+    (workspace.root / "release.lock").write_text("rhd-nli 0.0.1")
+    assert "Run `nli init .`" in workspace.run("dvc repro", fails=True)
+
+
+def test_init_renews_a_workspace_and_overwrites_nothing_else(tmp_path):
+    (tmp_path / "params.yaml").write_text("model: {window: 5}\n")
+    with pytest.raises(InputError, match=r"params\.yaml exists already"):
+        init_workspace(tmp_path)
+    assert [x.name for x in tmp_path.iterdir()] == ["params.yaml"]
+
+    for name in "release.lock", "dvc.yaml", ".gitignore":
+        (tmp_path / name).write_text("old")
+    init_workspace(tmp_path)
+    kept = [(tmp_path / name).read_text() for name in ("dvc.yaml.previous", ".gitignore")]
+    assert kept == ["old", "old"] and "nli.stages.train" in (tmp_path / "dvc.yaml").read_text()
+    assert read_params(tmp_path / "params.yaml").model.window == 5
+    assert "epochs: 10" in (tmp_path / "params.yaml").read_text()

@@ -1,0 +1,80 @@
+"""MultiNLI and XNLI through every stage, against a loopback server."""
+
+import re
+
+import pandas as pd
+import pytest
+
+from nli.core.files import read_json
+from nli.project.study.results import Results
+from nli.project.study.spec import Study
+from nli.project.study.tables import build_tables
+from tests.support.data import toy_rows
+from tests.support.multilingual import (
+    DOG,
+    multinli_zip,
+    records,
+    tags_zip,
+    tiny_translator,
+    xnli_zip,
+)
+
+
+@pytest.fixture
+def make(served_workspace):
+    archives = {"multinli": multinli_zip(), "multinli_tags": tags_zip()}
+    archives |= {"xnli": xnli_zip(), "xnli_mt": xnli_zip(official=True)}
+    return lambda preset: served_workspace(preset, archives, {"data.holdout": 3})
+
+
+def test_multinli_with_kaggles_files_and_no_tags_to_be_had(make, server):
+    workspace = make("multinli")
+    del server.files["/multinli_tags"]
+    unlabelled = records([(*row[:2], "-") for row in toy_rows("cat")])
+    (workspace.root / "data/user/multinli_0.9_test_matched_unlabeled.jsonl").write_text(unlabelled)
+    workspace.run("dvc repro")
+    assert "/xnli" not in server.requests and "/xnli_mt" not in server.requests
+
+    scores = workspace.metrics("evaluate")
+    assert list(scores) == ["train", "holdout", "dev_matched", "dev_mismatched"]
+    given = read_json(workspace.root / "data/features/training/features.json")["splits"]
+    assert given == ["train", "holdout"]
+    mismatched = scores["dev_mismatched"]
+    assert mismatched["accuracy_by"] == {"letters": mismatched["accuracy"]}
+    assert "official" not in (workspace.root / "metrics/plots/breakdown.csv").read_text()
+    labels = pd.read_parquet(workspace.root / "data/predictions/kaggle_matched.parquet").label
+    assert (workspace.root / "data/predictions/kaggle_matched.csv").read_text().split() == [
+        "pairID,gold_label",
+        *(f"{k},{label}" for k, label in enumerate(labels, 1)),
+    ]
+
+
+def test_xnli_in_every_language_by_both_kinds_of_translator(make, tmp_path):
+    workspace = make("xnli")
+    workspace.run("dvc repro")
+    splits = [f"xnli_{part}_{language}" for part in ("dev", "test") for language in DOG]
+    scores, translation = workspace.metrics("evaluate"), workspace.metrics("translate")
+    assert [scores[split]["pairs"] for split in splits] == [6] * 30
+    assert scores["xnli_test_zh"] == scores["xnli_test_en"]
+    assert [translation["xnli_test_sw"][key] for key in ("empty", "short")] == [1, 1]
+    assert translation["xnli_test_sw"]["chrf"] < translation["xnli_test_zh"]["chrf"] == 100
+
+    study = Study(title="", reference="a", seeds=[0], variants={"a": {}})
+    found = build_tables(study, {"a": Results([0], [workspace.root])}, translation)
+    tables = {table.title: table.rows for table in found}
+    assert [row[0] for row in tables["XNLI"]] == list(DOG)
+    assert [row[:3] for row in tables["dev_matched by official tag"]] == [
+        ["ANTO", "1", "50.0%"],
+        ["NEGATION", "1", "50.0%"],
+    ]
+
+    translator = tiny_translator(tmp_path / "m2m100")
+    workspace.set({"xnli.translator": translator, "xnli.languages": list(DOG)[:-1]})
+    workspace.run("dvc repro parse")
+    workspace.set({"xnli.languages": list(DOG)})
+    output = workspace.run("dvc repro")
+    assert set(re.findall(r"Translated [1-9]\d* sentences from (\w+)", output)) == {"ur"}
+    assert int(re.search(r"Parsed (\d+)", output)[1]) <= 10  # Urdu's distinct texts
+    assert "Running stage 'train'" not in output
+    assert [workspace.metrics("evaluate")[split]["pairs"] for split in splits] == [6] * 30
+    assert workspace.metrics("translate")["xnli_test_zh"]["chrf"] < 50

@@ -1,0 +1,85 @@
+"""Two CPU processes under torchrun, on loopback."""
+
+import re
+import subprocess
+import sys
+import time
+
+import pandas as pd
+import psutil
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from nli.core.processes import usable_cores
+from tests.support.data import json_lines, random_features, toy_rows
+from tests.support.workspace import Workspace
+
+pytestmark = pytest.mark.skipif(usable_cores() < 2, reason="needs two cores")
+TRAIN = f"{sys.executable} -m stages.train"
+# 145 pairs in batches of 9: the ranks get 5 and 4, and one gets nothing of the last batch.
+SETTINGS = {
+    "train.batch_size": 9,
+    "train.budget": 80,
+    "train.optimizer": "adadelta",
+    "train.eps": 1.0,
+    "train.checkpoint_seconds": 0,
+}
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    workspace = Workspace.of_checkout(tmp_path, "sample", SETTINGS, CUDA_VISIBLE_DEVICES="")
+    random_features(145).save(tmp_path / "data/features/training")
+    return workspace
+
+
+def result(workspace):
+    curves = pd.read_csv(workspace.root / "metrics/plots/learning.csv")
+    return load_file(workspace.root / "data/model/weights.safetensors"), torch.tensor(curves.values)
+
+
+def test_two_ranks_make_the_updates_of_one_and_count_each_pair_once(workspace):
+    workspace.run(TRAIN)
+    alone = result(workspace)
+    workspace.set({"train.devices": 2})
+    workspace.run(TRAIN)
+    torch.testing.assert_close(result(workspace), alone, rtol=0, atol=1e-5)
+
+
+def test_a_killed_run_leaves_no_rank_and_resumes_to_the_same_weights(workspace):
+    workspace.set({"train.devices": 2, "model.dropout": 0.2, "train.epochs": 4})
+    with subprocess.Popen(TRAIN.split(), cwd=workspace.root, env=workspace.environment) as process:
+        while not list(workspace.root.glob("data/work/train/*.pt")) and process.poll() is None:
+            time.sleep(0.02)
+        ranks = psutil.Process(process.pid).children()
+        process.kill()
+    _, left = psutil.wait_procs(ranks, timeout=3)
+    assert len(ranks) == 2 and all(rank.status() == psutil.STATUS_ZOMBIE for rank in left)
+    assert not (workspace.root / "data/model").exists()
+
+    assert "Resuming at step" in workspace.run(TRAIN)
+    resumed = result(workspace)
+    assert "Resuming" not in workspace.run(TRAIN)
+    torch.testing.assert_close(resumed, result(workspace), rtol=0, atol=0)
+
+
+def test_more_devices_than_the_machine_has_are_refused(workspace):
+    workspace.set({"train.devices": 100_000})
+    assert "train.devices is 100000, and this machine has" in workspace.run(TRAIN, fails=True)
+
+
+def test_ranks_divide_the_parse(workspace, spacy_model):
+    for split in ("train", "dev"):
+        (workspace.root / f"data/user/{split}.jsonl").write_text(
+            json_lines(toy_rows("dog cat fox"))
+        )
+    workspace.set({"data.corpus": "folder"})
+    for stage in ("prepare", "translate"):
+        workspace.run(f"{sys.executable} -m stages.{stage}")
+    local = "--rdzv-backend c10d --rdzv-endpoint 127.0.0.1:0 --local-addr 127.0.0.1"
+    workspace.environment["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
+    output = workspace.run(f"torchrun {local} --nproc-per-node 2 -m stages.parse")
+    shares = [int(count) for count in re.findall(r"Parsed (\d+) texts", output)]
+    assert len(shares) == 2 and min(shares) > 0 and sum(shares) == 15
+    assert pd.read_parquet(workspace.root / "data/triplets.parquet").text_id.nunique() == 15
