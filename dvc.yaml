@@ -1,9 +1,22 @@
 # DVC does not follow imports, so each stage lists its code. A test checks these lists.
 stages:
+  check:
+    cmd: python -m stages.check
+    params:
+      - params.yaml:
+    deps:
+      - stages/check.py
+      - stages/common.py
+    outs:
+      - metrics/check.json: {cache: false}
+
   download:
     cmd: python -m stages.download
     params: [download, data.corpus, challenge, xnli, parser.name, vectors, model.encoder]
     deps:
+      - metrics/check.json
+      - hub.lock
+      - data/watched
       - stages/download.py
       - stages/common.py
       - nli/core
@@ -14,20 +27,15 @@ stages:
     outs:
       - data/download/corpus
       - data/download/parser
-      # These may hold links to the user's files. Having no run cache suits this stage, whose
-      # real work is to fill a cache outside the project.
-      - data/download/challenge: {cache: false}
-      - data/download/encoder: {cache: false}
-      - data/download/vectors: {cache: false}
-      - data/download/xnli: {cache: false}
-    metrics:
+      - data/download/encoder
+      - data/download/vectors
+      - data/download/xnli
       - metrics/download.json: {cache: false}
 
   prepare:
     cmd: python -m stages.prepare
     params: [data, challenge]
     deps:
-      - data/download/challenge
       - data/download/corpus
       - ${data.folder}
       - stages/prepare.py
@@ -35,8 +43,8 @@ stages:
       - nli/core
       - nli/formats
       - nli/corpus
-    outs: [data/pairs]
-    metrics:
+    outs:
+      - data/pairs
       - metrics/prepare.json: {cache: false}
 
   translate:
@@ -50,8 +58,8 @@ stages:
       - nli/formats
       - nli/corpus
       - nli/translation
-    outs: [data/translations]
-    metrics:
+    outs:
+      - data/translations
       - metrics/translate.json: {cache: false}
 
   parse:
@@ -64,10 +72,11 @@ stages:
       - stages/parse.py
       - stages/common.py
       - nli/core
+      - nli/formats
       - nli/corpus
       - nli/syntax
-    outs: [data/triplets.parquet]
-    metrics:
+    outs:
+      - data/triplets.parquet
       - metrics/parse.json: {cache: false}
 
   tag:
@@ -79,14 +88,15 @@ stages:
       - stages/tag.py
       - stages/common.py
       - nli/core
+      - nli/formats
       - nli/evaluation
-    outs: [data/tags]
-    metrics:
+    outs:
+      - data/tags
       - metrics/tag.json: {cache: false}
 
   embed:
     cmd: python -m stages.embed
-    params: [vectors, data.columns, data.labels]
+    params: [vectors]
     deps:
       - data/download/parser
       - data/download/vectors
@@ -96,11 +106,13 @@ stages:
       - stages/embed.py
       - stages/common.py
       - nli/core
+      - nli/formats
       - nli/corpus
       - nli/syntax
       - nli/features
-    outs: [data/features/training, data/features/test]
-    metrics:
+    outs:
+      - data/features/training
+      - data/features/test
       - metrics/embed.json: {cache: false}
 
   train:
@@ -112,6 +124,7 @@ stages:
       - stages/train.py
       - stages/common.py
       - nli/core
+      - nli/formats
       - nli/corpus
       - nli/features
       - nli/ops
@@ -120,8 +133,8 @@ stages:
       - nli/bundle
       - nli/evaluation
       - nli/training
-    outs: [data/model]
-    metrics:
+    outs:
+      - data/model
       - metrics/train.json: {cache: false}
       - metrics/timing.json: {cache: false}
     plots:
@@ -129,9 +142,7 @@ stages:
 
   evaluate:
     cmd: python -m stages.evaluate
-    # The whole file, so that a misspelt section, which no other stage reads, is refused too.
-    params:
-      - params.yaml:
+    params: [evaluate, data.seed]
     deps:
       - data/features/test
       - data/features/training
@@ -142,6 +153,7 @@ stages:
       - stages/evaluate.py
       - stages/common.py
       - nli/core
+      - nli/formats
       - nli/corpus
       - nli/features
       - nli/ops
@@ -149,9 +161,11 @@ stages:
       - nli/models
       - nli/bundle
       - nli/evaluation
-    outs: [data/predictions]
-    metrics:
+    outs:
+      - data/predictions
       - metrics/evaluate.json: {cache: false}
+    metrics:
+      - metrics/summary.json: {cache: false}
     plots:
       - metrics/plots/confusion.csv:
           cache: false

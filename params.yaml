@@ -5,9 +5,15 @@ download:
   sources: {}             # other addresses, such as {snli: {url: ...}}
 data:
   corpus: sample          # sample (generated), snli, multinli, or folder
-  folder: data/user       # for folder: holds train.*, and any dev*.* and test*.*
-  columns: {}             # for folder: other names, such as {premise: text}
-  labels: null            # for folder: the labels of 0, 1 and so on; null is Hugging Face's order
+  folder: data/user       # for folder: holds train.*, and any dev.* and test.*
+  columns:                # for folder: your names for these, or their numbers if there is no header
+    premise: null
+    hypothesis: null
+    label: null
+    pair_id: null
+    genre: null
+  labels: null            # for folder: the names of 0, 1 and so on, or huggingface
+  encoding: utf-8         # for folder: of its text files
   limit: null             # train on a seeded sample of this many pairs
   holdout: null           # choose the epoch on this many training pairs, instead of on dev
   seed: 0                 # of all samples, and of the generated corpus

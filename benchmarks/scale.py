@@ -14,7 +14,7 @@ import typer
 
 from benchmarks.scratch import run_stage, set_up, start_stage
 from nli.core.files import read_json, write_json
-from nli.corpus.sources import read_split
+from nli.corpus.pairs import read_split
 
 STAGES = ("prepare", "parse", "embed")
 DEV_PAIRS = 300

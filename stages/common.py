@@ -8,18 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from nli.core.files import write_json, write_text
-from nli.errors import exit_on_input_error
+from nli.formats.rows import guarded
 from nli.project.params import Params, read_params
 from nli.project.release import check_release
 
+WATCHED = Path("data/watched")
 CORPUS_SOURCE = Path("data/download/corpus")
 OFFICIAL_TAGS = CORPUS_SOURCE / "tags.zip"
-CHALLENGE_SOURCE = Path("data/download/challenge")
 XNLI_SOURCE = Path("data/download/xnli")
 PARSER_SOURCE = Path("data/download/parser")
 VECTOR_SOURCE = Path("data/download/vectors")
 ENCODER_SOURCE = Path("data/download/encoder")
 PAIRS = Path("data/pairs")
+LAYOUT = PAIRS / "layout.json"
 TRANSLATIONS = Path("data/translations")
 TRIPLETS = Path("data/triplets.parquet")
 TAGS = Path("data/tags")
@@ -34,9 +35,8 @@ WORK = Path(os.environ.get("DVC_ROOT", "."), "data/work")
 
 def run(stage: Callable[[Params], None]) -> None:
     """Check every section of params.yaml, so that no long work precedes a refusal, then run."""
-    with exit_on_input_error():
-        check_release()
-        stage(read_params())
+    check_release()
+    stage(read_params())
 
 
 def all_splits(**options: object) -> dict[str, Any]:
@@ -54,7 +54,7 @@ def write_plot(name: str, rows: Sequence[dict[str, Any]]) -> None:
     text = io.StringIO()
     writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
     writer.writeheader()
-    writer.writerows(map(_rounded, rows))
+    writer.writerows({k: guarded(v) for k, v in _rounded(row).items()} for row in rows)
     write_text(METRICS / "plots" / f"{name}.csv", text.getvalue())
 
 

@@ -1,27 +1,28 @@
 """Fetch what the settings need into the cache, and record exactly what that is."""
 
 import shutil
-import sys
 from pathlib import Path
 from typing import Any
 
+from nli.core import hub
 from nli.core.download import fetch
-from nli.core.files import replacing_folder, write_json
+from nli.core.files import fingerprint, replacing_folder, write_json
+from nli.core.progress import say
 from nli.corpus.archives import CORPORA, MULTINLI_TAGS
 from nli.corpus.challenge import challenge_files
 from nli.corpus.xnli import xnli_files
 from nli.errors import InputError
 from nli.features.sources import VectorSource
-from nli.project.params import Params
+from nli.project.params import HUB_LOCK, Params
 from nli.syntax.parsers import fetch_parser
 
 from .common import (
-    CHALLENGE_SOURCE,
     CORPUS_SOURCE,
     ENCODER_SOURCE,
     OFFICIAL_TAGS,
     PARSER_SOURCE,
     VECTOR_SOURCE,
+    WATCHED,
     XNLI_SOURCE,
     run,
     write_metrics,
@@ -32,9 +33,11 @@ def main(params: Params) -> None:
     vectors = VectorSource(params.vectors, params.download)
     challenges = challenge_files(params.challenge, params.data, params.download)
     xnli = xnli_files(params.xnli, params.download)
-    if params.xnli.foreign:
-        xnli |= model_files(params.xnli.translator, "translator")
-    corpus: dict[str, str] = {"name": params.data.corpus}
+    translates = params.xnli.foreign and params.xnli.translator != "official"
+    models = {"translator": params.xnli.translator if translates else None}
+    models["encoder"] = params.model.encoder
+    pins = {role: model_identity(name, role) for role, name in models.items()}
+    corpus: dict[str, Any] = {"name": params.data.corpus}
     if params.data.corpus in CORPORA:
         archive, _ = CORPORA[params.data.corpus]
         fetch(archive, params.download)
@@ -43,22 +46,21 @@ def main(params: Params) -> None:
     parser = fetch_parser(params.parser.name, params.download)
     vectors.fetch()
 
-    with replacing_folder(CORPUS_SOURCE) as folder:
-        write_json(folder / "source.json", corpus)
-        if tags:
-            shutil.copy(tags, folder / OFFICIAL_TAGS.name)
-    with replacing_folder(PARSER_SOURCE) as folder:
-        write_json(folder / "source.json", parser.identity)
-        if parser.name == "stanza":  # no published checksum pins these models, so DVC keeps them
-            shutil.copytree(parser.folder / "en", folder / "en")
-            shutil.copy(parser.folder / "resources.json", folder)
-    write_links(CHALLENGE_SOURCE, sorted(challenges), challenges)
-    write_links(XNLI_SOURCE, sorted(xnli), xnli)
-    encoder = model_files(params.model.encoder, "encoder") if params.model.encoder else {}
-    write_links(ENCODER_SOURCE, sorted(encoder), encoder)
-    file = params.vectors.file
-    write_links(VECTOR_SOURCE, vectors.identity, {"file": file} if file else {})
+    record(CORPUS_SOURCE, corpus | {"challenge": fingerprint(challenges)})
+    record(PARSER_SOURCE, parser.identity)
+    record(VECTOR_SOURCE, vectors.identity)
+    record(XNLI_SOURCE, {"files": fingerprint(xnli), "translator": pins["translator"]})
+    record(ENCODER_SOURCE, {"encoder": pins["encoder"]})
+    if tags:
+        shutil.copy(tags, OFFICIAL_TAGS)
+    if parser.name == "stanza":  # no published checksum pins these models, so DVC keeps them
+        shutil.copytree(parser.folder / "en", PARSER_SOURCE / "en")
+        shutil.copy(parser.folder / "resources.json", PARSER_SOURCE)
 
+    own = [file for name in models.values() if name for file in hub.local_files(name)]
+    own += [params.vectors.file] if params.vectors.file else []
+    own += challenges.values() if params.challenge.folder else []
+    watch([*own, *(xnli.values() if params.xnli.folder else [])])
     sources = {"corpus": corpus, "parser": parser.identity, "vectors": vectors.identity}
     labels = {k: f"{v['name']} {v.get('checksum', '')[:8]}".strip() for k, v in sources.items()}
     write_metrics("download", labels)
@@ -69,21 +71,26 @@ def fetch_tags(params: Params) -> Path | None:
     try:
         return fetch(MULTINLI_TAGS, params.download)
     except InputError as error:
-        print(f"Going on without downloading MultiNLI's official tags. {error}", file=sys.stderr)
+        say(f"Going on without downloading MultiNLI's official tags. {error}")
         return None
 
 
-def model_files(name: str, role: str) -> dict[str, Path]:
-    """Those of a Hugging Face model that is named by its folder."""
-    return {f"{role}-{file.name}": file for file in Path(name).glob("*") if file.is_file()}
+def model_identity(name: str | None, role: str) -> list[str] | None:
+    return [hub.pinned(name, role, HUB_LOCK), fingerprint(hub.local_files(name))] if name else None
 
 
-def write_links(target: Path, about: Any, files: dict[str, Path]) -> None:
-    """Through a link, DVC sees an edit to a user's file."""
+def record(target: Path, about: dict[str, Any]) -> None:
     with replacing_folder(target) as folder:
         write_json(folder / "source.json", about)
-        for name, file in files.items():
-            (folder / name).symlink_to(file.absolute())
+
+
+def watch(files: list[Path]) -> None:
+    """Through a link in one of its dependencies, an edit to a user's file reruns this stage."""
+    WATCHED.mkdir(parents=True, exist_ok=True)
+    for link in filter(Path.is_symlink, WATCHED.iterdir()):
+        link.unlink()
+    for number, file in enumerate(files):
+        (WATCHED / f"{number}-{file.name}").symlink_to(file.absolute())
 
 
 if __name__ == "__main__":

@@ -3,12 +3,15 @@
 from nli.core.files import read_json
 from nli.core.tables import read_table
 from nli.corpus.labels import label_set
+from nli.corpus.pairs import check_labels, labels_in
+from nli.corpus.roles import TRAIN, choosing_splits
 from nli.features.arrays import Features
-from nli.features.encode import PAIR_COLUMNS, TRIPLET_COLUMNS, encode
+from nli.features.encode import TRIPLET_COLUMNS, encode
 from nli.features.sources import VectorSource
 from nli.project.params import Params
 
 from .common import (
+    LAYOUT,
     PARSER_SOURCE,
     TEST_FEATURES,
     TRAINING_FEATURES,
@@ -18,28 +21,31 @@ from .common import (
     write_metrics,
 )
 
+LOW_COVERAGE = 0.95
+
 
 def main(params: Params) -> None:
     source = VectorSource(params.vectors, params.download)
     vectors = source.open()
     triplets = read_table(TRIPLETS, columns=TRIPLET_COLUMNS)
-    splits = all_splits(columns=PAIR_COLUMNS)
-    choosing = "holdout" if "holdout" in splits else "dev"
-    seen = [name for name in splits if name == "train" or name.startswith(choosing)]
-    labels = label_set({x for name in seen for x in splits[name]["label"].unique().to_pylist()})
-    origin = {
-        "parser": read_json(PARSER_SOURCE / "source.json"),
-        "vectors": source.identity,
-        "labels": labels,
-        "columns": params.data.columns,
-        "numbered_labels": params.data.labels,
-    }
+    splits = all_splits()
+    seen = [TRAIN, *choosing_splits(splits)]
+    labels = label_set({label for name in seen for label in labels_in(splits[name])})
+    parser = read_json(PARSER_SOURCE / "source.json")
+    origin = {"parser": parser, "vectors": source.identity, "labels": labels, **read_json(LAYOUT)}
 
     # Training is handed no test split, so it cannot choose on one or be rerun by a new one.
     training, test, coverage = Features({}, origin), Features({}, origin), {}
     for name, pairs in splits.items():
+        check_labels(pairs, labels)
         features = training if name in seen else test
         features.splits[name], coverage[name] = encode(pairs, triplets, vectors, labels)
+        if (share := coverage[name]["word_coverage"]) < LOW_COVERAGE:
+            words = coverage[name]["words"]
+            print(
+                f"{name}: {round((1 - share) * words):,} of {words:,} words have no vector in "
+                f"{params.vectors.source}, and get a random one."
+            )
     training.save(TRAINING_FEATURES)
     test.save(TEST_FEATURES)
     write_metrics("embed", coverage)

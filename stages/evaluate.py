@@ -5,10 +5,11 @@ import pyarrow as pa
 
 from nli.bundle.folder import Bundle
 from nli.core.device import best_device
-from nli.core.files import write_text
 from nli.core.tables import read_splits, write_splits
+from nli.corpus.pairs import has_labels, shared_pairs
+from nli.corpus.roles import TRAIN, choosing_splits, titled
 from nli.evaluation.inference import predict_logits
-from nli.evaluation.splits import figures, prediction_table, submission
+from nli.evaluation.splits import figures, prediction_table, summary, write_answers
 from nli.features.arrays import Features
 from nli.project.params import Params
 
@@ -26,30 +27,41 @@ from .common import (
 
 
 def main(params: Params) -> None:
-    bundle = Bundle.load(MODEL)
-    predictions = predict(bundle, params)
-    hidden = [name for name in predictions if name.startswith("kaggle_")]
+    bundle, splits = Bundle.load(MODEL), all_splits()
+    predictions = predict(bundle, splits, params)
     found = {
         name: figures(name, table, bundle.description.labels)
         for name, table in predictions.items()
-        if name not in hidden
+        if has_labels(splits[name])
     }
     write_splits(PREDICTIONS, predictions)
-    for name in hidden:
-        write_text(PREDICTIONS / f"{name}.csv", submission(predictions[name]))
+    for name in predictions.keys() - found.keys():
+        write_answers(PREDICTIONS / f"{name}.csv", predictions[name])
+        print(f"{name}: predictions are in {PREDICTIONS / name}.csv")
     write_plot("confusion", [row for each in found.values() for row in each.confusion])
     write_plot("breakdown", [row for each in found.values() for row in each.breakdown])
-    write_metrics("evaluate", {name: each.metrics for name, each in found.items()})
+
+    metrics = {name: each.metrics for name, each in found.items()}
+    for name in choosing_splits(metrics):
+        metrics[name]["chose_the_epoch"] = True
+    for name, scores in list(metrics.items())[1:]:
+        shared = shared_pairs(splits[name], splits[TRAIN])
+        print(
+            f"{titled(name, metrics)}: {scores['accuracy']:.1%} of {scores['pairs']:,} pairs"
+            + f", of which {shared:,} are in train too" * bool(shared)
+        )
+    write_metrics("evaluate", metrics)
+    write_metrics("summary", summary(metrics))
 
 
-def predict(bundle: Bundle, params: Params) -> dict[str, pa.Table]:
+def predict(bundle: Bundle, splits: dict[str, pa.Table], params: Params) -> dict[str, pa.Table]:
     device = best_device()
     model, labels = bundle.model.to(device), bundle.description.labels
     features = Features.load(TRAINING_FEATURES).splits | Features.load(TEST_FEATURES).splits
     predictions, tags = {}, read_splits(TAGS)
-    for name, pairs in all_splits().items():
+    for name, pairs in splits.items():
         chosen = np.arange(len(pairs))
-        if name == "train":
+        if name == TRAIN:
             shuffled = np.random.default_rng(params.data.seed).permutation(chosen)
             chosen = np.sort(shuffled[: params.evaluate.train_sample])
         data = bundle.description.dataset(features[name], device)

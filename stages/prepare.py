@@ -1,28 +1,50 @@
 """Read the corpus into one Parquet table of pairs for each split."""
 
 from pathlib import Path
+from typing import Any
 
+from nli.core.files import write_json
 from nli.core.tables import write_splits
 from nli.corpus.challenge import challenge_files, read_challenge
-from nli.corpus.multinli import kaggle_splits, with_tags
+from nli.corpus.multinli import companions, kaggle_splits, with_tags
+from nli.corpus.pairs import Split, has_labels, labels_in, shared_pairs
+from nli.corpus.roles import TRAIN, titled
 from nli.corpus.sources import load_corpus
+from nli.project.git import keep_out_of_git
 from nli.project.params import Params
 
-from .common import OFFICIAL_TAGS, PAIRS, run, write_metrics
+from .common import LAYOUT, OFFICIAL_TAGS, PAIRS, run, write_metrics
 
 
 def main(params: Params) -> None:
-    splits = load_corpus(params.data, params.download)
+    folder = Path(params.data.folder)
+    keep_out_of_git(folder)
+    challenges = challenge_files(params.challenge, params.data, params.download)
+    others = params.vectors.file, params.model.encoder, params.xnli.translator
+    folders = params.download.folder, params.challenge.folder, params.xnli.folder
+    taken = [Path(x) for x in (*others, *folders, *challenges.values(), *companions(folder)) if x]
+    splits, layout = load_corpus(params.data, params.download, taken)
     if params.data.corpus in ("multinli", "folder"):
-        folder = Path(params.data.folder)
         splits = with_tags(splits, folder, OFFICIAL_TAGS) | kaggle_splits(folder)
-    for name, file in challenge_files(params.challenge, params.data, params.download).items():
-        splits[name] = read_challenge(name, file)
+    splits |= {name: read_challenge(name, file) for name, file in challenges.items()}
     write_splits(PAIRS, {name: split.pairs for name, split in splits.items()})
-    counts = {k: {"pairs": len(v.pairs), "unlabelled": v.unlabelled} for k, v in splits.items()}
-    for name in counts.keys() - {"train"}:
-        counts[name]["also_in_train"] = splits[name].shared_with(splits["train"])
-    write_metrics("prepare", counts)
+    write_json(LAYOUT, layout)
+    write_metrics("prepare", {name: report(name, splits) for name in splits})
+    print(f"Labels: {', '.join(sorted(labels_in(splits[TRAIN].pairs)))}")
+
+
+def report(name: str, splits: dict[str, Split]) -> dict[str, Any]:
+    pairs, dropped = splits[name].pairs, splits[name].unlabelled
+    counts, files = {"pairs": len(pairs), "unlabelled": dropped}, pairs["file"].unique().to_pylist()
+    line = f"{titled(name, splits)}: {len(pairs):,} pairs from {', '.join(files[:5])}"
+    line += " and more" * (len(files) > 5) + f"; {dropped:,} more had no label" * bool(dropped)
+    if not has_labels(pairs):
+        line += "; no labels were found, so it gets predictions and no score"
+    if name != TRAIN:
+        counts["also_in_train"] = shared = shared_pairs(pairs, splits[TRAIN].pairs)
+        line += f"; {shared:,} of them are in train too" * bool(shared)
+    print(line)
+    return counts
 
 
 if __name__ == "__main__":

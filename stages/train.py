@@ -30,6 +30,7 @@ def checkpoint_path(params: Params, ranks: Ranks) -> Path:
 
 
 def main(params: Params) -> None:
+    params = params.pinned()
     if params.train.devices > 1 and Ranks.current().world == 1:
         launch(f"{__package__}.train", params.train.devices)
         return

@@ -1,8 +1,9 @@
 """Put XNLI's dev and test pairs, in the chosen languages, into English."""
 
+from nli.core import hub
 from nli.core.tables import write_splits
 from nli.corpus.xnli import xnli_files
-from nli.project.params import Params
+from nli.project.params import HUB_LOCK, Params
 
 from .common import TRANSLATIONS, WORK, run, write_metrics
 
@@ -13,7 +14,11 @@ def main(params: Params) -> None:
     if files := xnli_files(params.xnli, params.download):
         from nli.translation.xnli import translate_xnli  # torch is slow to import
 
-        splits, metrics = translate_xnli(params.xnli, files, params.data.seed, WORK / "translate")
+        settings = params.xnli
+        if settings.foreign and settings.translator != "official":
+            pinned = hub.pinned(settings.translator, "translator", HUB_LOCK)
+            settings = settings.model_copy(update={"translator": pinned})
+        splits, metrics = translate_xnli(settings, files, params.data.seed, WORK / "translate")
     write_splits(TRANSLATIONS, splits)
     write_metrics("translate", {"languages": len(set(params.xnli.languages)), **metrics})
 

@@ -4,6 +4,6 @@ published: Matched test accuracy in Table 2 of Du, Zong and Su. Ours are on the 
 reference: Enhanced-RHD
 seeds: [0, 1, 2]
 variants:
-  Enhanced-RHD: {published: 76.1}
+  Enhanced-RHD: {model: {window: 3}, published: 76.1}
   Basic RHD: {model: {window: 0}, published: 75.1}
   BiLSTM RHD: {model: {context: bilstm}, published: 75.3}

@@ -1,7 +1,7 @@
 """A model folder: `model.json` says what the model is, and `weights.safetensors` holds it."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,7 +43,8 @@ class Description(Settings):
     def read(cls, folder: Path) -> Self:
         if not folder.is_dir():
             raise InputError(
-                f"There is no model folder {folder}. Name one, or train one with `dvc repro`."
+                f"There is no model folder {folder}. Name one, or train one with `dvc repro`. If a "
+                "run was stopped or failed, `dvc checkout data/model` brings back the last one."
             )
         path = folder / "model.json"
         with _refusing_damage(folder):
@@ -70,7 +71,13 @@ class Bundle:
     model: nn.Module
 
     def save(self, folder: Path) -> None:
+        """Into a new or empty folder, or over a model, whose other files are kept."""
+        folder = Path(folder).resolve()
+        if folder.exists() and not _is_model_or_empty(folder):
+            raise InputError(f"{folder} holds something that is no model. Name another folder.")
         with replacing_folder(folder) as draft:
+            if folder.exists():
+                shutil.copytree(folder, draft, True, _own_files(folder), dirs_exist_ok=True)
             write_json(draft / "model.json", self.description.model_dump() | {"format": FORMAT})
             if encoder := encoder_of(self.model):
                 encoder.save_layout(draft / ENCODER)
@@ -84,6 +91,15 @@ class Bundle:
             model = description.build(folder / ENCODER)
             model.load_state_dict(load_file(folder / "weights.safetensors"))
         return cls(description, model.eval())
+
+
+def _is_model_or_empty(folder: Path) -> bool:
+    has_model = all((folder / name).is_file() for name in ("model.json", "weights.safetensors"))
+    return has_model or (folder.is_dir() and not any(folder.iterdir()))
+
+
+def _own_files(folder: Path) -> Callable[[str, list[str]], list[str]]:
+    return lambda at, _: ["model.json", "weights.safetensors", ENCODER] * (Path(at) == folder)
 
 
 @contextmanager

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from nli.cli import use
-from nli.errors import InputError, exit_on_input_error
+from nli.core import program
+from nli.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -33,6 +34,9 @@ def init(folder: Annotated[Path, typer.Argument(help="A new folder, or a workspa
 @app.command()
 def preset(
     name: Annotated[str | None, typer.Argument(help="Leave out to list them.")] = None,
+    own_data_too: Annotated[
+        bool, typer.Option("--all", help="Replace your own corpus and vectors too.")
+    ] = False,
 ) -> None:
     """List the presets, or write one's values into params.yaml."""
     from nli.project.params import PARAMS, apply_preset, presets
@@ -41,7 +45,7 @@ def preset(
         for known, text in presets().items():
             print(f"{known:18} {text.splitlines()[0].removeprefix('# ')}")
     else:
-        apply_preset(name)
+        print("\n".join(apply_preset(name, PARAMS, own_data_too) or ["Nothing changed."]))
         print(f"{PARAMS} now holds the preset {name}. Run it with `dvc repro` or `dvc exp run`.")
 
 
@@ -88,5 +92,8 @@ def bench(
 
 
 def main() -> None:
-    with exit_on_input_error():
+    program.start()
+    try:
         app()
+    except InputError as error:  # typer has an exception hook of its own
+        raise SystemExit(f"Error: {error}") from None

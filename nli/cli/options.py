@@ -1,10 +1,12 @@
 """What the commands that use a model share."""
 
+import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, BinaryIO
+from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal
 
 import typer
 
@@ -12,7 +14,6 @@ from nli.core.files import replacing
 from nli.errors import InputError
 
 if TYPE_CHECKING:
-    from nli.corpus.labelling import Labelling
     from nli.predict.predictor import Predictor
     from nli.predict.source import Source
 
@@ -28,11 +29,14 @@ Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="Write here. Its suffix gives the format.")
 ]
 Column = Annotated[
-    list[str] | None, typer.Option(help="A column's name, such as premise=text. Can be repeated.")
+    list[str] | None,
+    typer.Option(help="A column's name or number, such as premise=text. Can be repeated."),
 ]
 Labels = Annotated[
-    str | None, typer.Option(help="The labels of 0, 1 and so on, such as entailment,neutral.")
+    str | None,
+    typer.Option(help="The labels of 0, 1 and so on, such as entailment,neutral; or huggingface."),
 ]
+Encoding = Annotated[str, typer.Option(help="Of a text file, such as cp1252.")]
 Language = Annotated[str, typer.Option(help="The pairs' language, such as de.")]
 Translator = Annotated[
     str | None,
@@ -58,38 +62,43 @@ def load(
 
 @contextmanager
 def opened(
-    file: Path | None,
-    premise: str | None,
-    hypothesis: str | None,
+    given: tuple[Path | None, str | None, str | None],
     model: Path,
     names: list[str] | None,
+    encoding: str,
+    language: str = "en",
     labels: str | None = None,
-    *required: str,
-) -> Iterator[tuple["Source", "Labelling"]]:
-    """The pairs, read as the options say, and otherwise as the model's own corpus was."""
+    gold: Literal["unread", "optional", "required"] = "unread",
+) -> Iterator["Source"]:
+    """A file, or a premise and hypothesis. It is read as the options say, and otherwise as the
+    model's own corpus was."""
     from nli.bundle.folder import Description
-    from nli.corpus.columns import SIDES, Columns
+    from nli.corpus.columns import LABELLED, SIDES, Columns
     from nli.corpus.labelling import Labelling
+    from nli.corpus.records import language_code
     from nli.corpus.settings import DataSettings
-    from nli.predict.source import open_source
+    from nli.predict.source import Source, open_content
 
     if not all("=" in name for name in names or ()):
         raise InputError("Write --column as field=name, such as --column premise=text.")
-    given = {
-        "columns": dict(name.split("=", 1) for name in names or ()),
-        "labels": [x.strip().lower().replace("_", "-") for x in labels.split(",")]
-        if labels
-        else None,
-    }
-    settings, trained = DataSettings.checked(given, "The options"), Description.read(model)
-    columns = Columns((*SIDES, *required), trained.columns | dict(settings.columns.items()))
-    with open_source(file, premise, hypothesis, columns) as source:
-        yield source, Labelling(settings.labels or trained.numbered_labels)
+    named = dict(name.split("=", 1) for name in names or ())
+    options = {"columns": named, "labels": labels, "encoding": encoding}
+    settings, trained = DataSettings.checked(options, "The options"), Description.read(model)
+    columns = Columns(LABELLED if gold == "required" else SIDES, named, trained.columns, encoding)
+    labelling = None if gold == "unread" else Labelling(settings.labels or trained.numbered_labels)
+    with open_content(*given) as content:
+        source = Source(content, columns, language_code(language), labelling, trained.labels)
+        if labelling and labelling.used_order and not labels:
+            order = ",".join(labelling.order or ())
+            print(f"Numbers are read as in the model's corpus: --labels {order}", file=sys.stderr)
+        if gold == "required" and not source.labelled_size:
+            raise InputError(f"{content} holds no labelled pairs. Add some.")
+        yield source
 
 
 def output_format(output: Path | None, chosen: str | None, known: dict[str, str]) -> str:
     """`known` gives each suffix's format. The first is the default."""
-    if chosen or output is None:
+    if chosen or output is None or (_is_stream(output) and not output.suffix):
         return chosen or next(iter(known.values()))
     if output.suffix.lower() not in known:
         raise InputError(f"End the output's name with {' or '.join(known)}, or give --format.")
@@ -97,23 +106,37 @@ def output_format(output: Path | None, chosen: str | None, known: dict[str, str]
 
 
 def check_output(output: Path | None, model: Path, *inputs: Path | None) -> None:
-    if output is None or not output.exists():
-        return
-    if not output.is_file():
-        raise InputError(f"{output} is not a plain file. Name another output.")
-    read = (*inputs, Path("/dev/stdin"), *model.rglob("*"))
-    if any(path and path.exists() and output.samefile(path) for path in read):
-        raise InputError(f"{output} is an input, and would be lost. Name another output.")
+    if output and output.is_dir():
+        raise InputError(f"{output} is a folder. Name another output.")
+    if output and output.is_file():
+        read = (*inputs, Path("/dev/stdin"), *model.rglob("*"))
+        if any(path and path.exists() and output.samefile(path) for path in read):
+            raise InputError(f"{output} is an input, and would be lost. Name another output.")
+
+
+def _is_stream(output: Path) -> bool:
+    """A pipe, a device, or a name for an open file, which must be written to and not replaced."""
+    if re.fullmatch(r"/dev/std\w+|/(dev|proc/\w+)/fd/\d+", os.path.abspath(output)):  # noqa: PTH100
+        return True
+    if output.is_symlink() and output.exists():
+        return _is_stream(output.parent / output.readlink())
+    return output.exists() and not output.is_file()
 
 
 @contextmanager
 def writing(output: Path | None) -> Iterator[BinaryIO]:
     """A file appears whole or not at all."""
-    if output is None:
-        yield sys.stdout.buffer
-        return
     try:
-        with replacing(output.resolve()) as draft, draft.open("wb") as stream:
-            yield stream
+        if output is None or str(output) == "/dev/stdout":
+            yield sys.stdout.buffer
+        elif _is_stream(output):
+            with output.open("ab") as stream:
+                yield stream
+        else:
+            with replacing(output.resolve()) as draft, draft.open("wb") as stream:
+                yield stream
+    except BrokenPipeError:
+        raise
     except OSError as error:
-        raise InputError(f"{output} cannot be written ({error}). Name another output.") from None
+        name = output or "The output"
+        raise InputError(f"{name} cannot be written ({error}). Name another output.") from None

@@ -20,6 +20,7 @@ def predict(
     output: opt.Output = None,
     kind: Annotated[Literal["jsonl", "csv", "parquet"] | None, typer.Option("--format")] = None,
     column: opt.Column = None,
+    encoding: opt.Encoding = "utf-8",
     language: opt.Language = "en",
     translator: opt.Translator = None,
     downloads: opt.Downloads = None,
@@ -33,17 +34,17 @@ def predict(
 
     from nli.predict.jobs import write_predictions
 
-    with opt.opened(file, premise, hypothesis, model, column) as (source, _):
-        survey = source.survey()
+    with opt.opened((file, premise, hypothesis), model, column, encoding, language) as source:
         predictor = opt.load(model, language, translator, downloads, vectors)
         with opt.writing(output) as stream:
-            write_predictions(predictor, source, survey, stream, chosen)
+            write_predictions(predictor, source, stream, chosen)
 
 
 def evaluate(
     file: opt.File = None,
     model: opt.Model = opt.MODEL,
     column: opt.Column = None,
+    encoding: opt.Encoding = "utf-8",
     labels: opt.Labels = None,
     language: opt.Language = "en",
     translator: opt.Translator = None,
@@ -53,12 +54,10 @@ def evaluate(
     """Score a model on a labelled file."""
     from nli.predict.jobs import score
 
-    with opt.opened(file, None, None, model, column, labels, "label") as (source, labelling):
-        survey = source.survey(labelling)
-        if not survey.labelled:
-            raise InputError(f"{source.content} holds no labelled pairs. Add some.")
+    given = file, None, None
+    with opt.opened(given, model, column, encoding, language, labels, "required") as source:
         predictor = opt.load(model, language, translator, downloads, vectors)
-        print(json.dumps(score(predictor, source, survey, labelling), indent=2))
+        print(json.dumps(score(predictor, source), indent=2))
 
 
 def explain(
@@ -70,6 +69,7 @@ def explain(
     kind: Annotated[Literal["text", "json", "html"] | None, typer.Option("--format")] = None,
     top: Annotated[int, typer.Option(min=1, max=MOST_EXPLAINED, help="Pairs to show.")] = 10,
     column: opt.Column = None,
+    encoding: opt.Encoding = "utf-8",
     labels: opt.Labels = None,
     language: opt.Language = "en",
     translator: opt.Translator = None,
@@ -84,10 +84,10 @@ def explain(
     from nli.explain.selection import select
     from nli.explain.terminal import render_text
 
-    with opt.opened(file, premise, hypothesis, model, column, labels) as (source, labelling):
-        survey = source.survey(labelling)
+    given = file, premise, hypothesis
+    with opt.opened(given, model, column, encoding, language, labels, "optional") as source:
         predictor = opt.load(model, language, translator, downloads, vectors)
-        selection = select(predictor, source, survey, labelling, top)
+        selection = select(predictor, source, top)
     if chosen == "json":
         text = json.dumps([asdict(x) for x in selection.explanations], ensure_ascii=False) + "\n"
     else:
@@ -102,6 +102,7 @@ def faithfulness(
     pairs: Annotated[int, typer.Option(min=1, help="The size of the sample.")] = 1000,
     seed: Annotated[int, typer.Option(min=0, help="Of the sample and the random masks.")] = 0,
     column: opt.Column = None,
+    encoding: opt.Encoding = "utf-8",
     downloads: opt.Downloads = None,
     vectors: opt.Vectors = None,
 ) -> None:
@@ -110,8 +111,8 @@ def faithfulness(
 
     from nli.explain.faithfulness import faithfulness
 
-    with opt.opened(file, None, None, model, column) as (source, _):
-        chosen = set(np.random.default_rng(seed).permutation(source.survey().pairs)[:pairs])
+    with opt.opened((file, None, None), model, column, encoding) as source:
+        chosen = set(np.random.default_rng(seed).permutation(source.size)[:pairs])
         sample = (pair for k, pair in enumerate(source.pairs()) if k in chosen)
         predictor = opt.load(model, "en", None, downloads, vectors)
         print(json.dumps(faithfulness(predictor, sample, seed), indent=2))

@@ -14,14 +14,24 @@ from nli.errors import InputError
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
-    """Yield a path to build a file or folder at. It becomes `target` only if the block succeeds."""
+    """Yield a path to build a file or folder at. It becomes `target` only if the block succeeds.
+
+    It takes the permissions of what it replaces. Only a folder replaces a folder.
+    """
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as scratch:
         draft = Path(scratch, target.name)
         yield draft
-        if target.is_dir():
-            shutil.rmtree(target)
-        draft.replace(target)
+        if target.exists():
+            shutil.copymode(target, draft)
+        old = Path(scratch, f"old-{target.name}")
+        try:
+            if target.is_dir() and draft.is_dir():
+                target.rename(old)
+            draft.replace(target)
+        finally:
+            if old.exists() and not target.exists():
+                old.rename(target)
 
 
 @contextmanager

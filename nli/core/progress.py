@@ -1,4 +1,4 @@
-"""Progress bars."""
+"""Progress bars and notes."""
 
 import sys
 from typing import Any
@@ -13,3 +13,9 @@ def progress_bar(description: str, **options: Any) -> tqdm:
     options["disable"] = Ranks.current().rank > 0
     interval = 0.2 if sys.stderr.isatty() else 20
     return tqdm(desc=description, delay=1, mininterval=interval, maxinterval=60, **options)
+
+
+def say(message: str) -> None:
+    """A line on standard error, from rank 0."""
+    if not Ranks.current().rank:
+        print(message, file=sys.stderr)

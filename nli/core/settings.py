@@ -42,7 +42,7 @@ def _explain(error: ValidationError) -> Iterator[str]:
         place = [str(part) for part in problem["loc"]]
         if problem["type"] == "value_error":
             key, fault = problem["ctx"]["error"].args
-            yield f"{'.'.join([*place, str(key)])} {fault}"
+            yield f"{'.'.join([*place, str(key)]).rstrip('.')} {fault}"
         elif problem["type"] == "missing":
             yield f"{'.'.join(place)} is missing. Add it."
         else:

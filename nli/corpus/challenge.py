@@ -5,9 +5,9 @@ from pathlib import Path
 from nli.core.download import DownloadSettings, fetch
 from nli.corpus.archives import BREAKING_NLI, HANS, SNLI_HARD
 from nli.corpus.labels import CONTRADICTION, ENTAILMENT, NEUTRAL, NON_ENTAILMENT
-from nli.corpus.pairs import Split
+from nli.corpus.pairs import Split, first_place, read_split
 from nli.corpus.settings import ChallengeSettings, DataSettings
-from nli.corpus.sources import open_zip, read_split
+from nli.corpus.sources import open_zip
 from nli.errors import InputError
 from nli.formats.read import SUFFIXES, stem_of, suffix_of
 
@@ -48,8 +48,8 @@ def read_challenge(name: str, file: Path) -> Split:
         with open_zip(file) as root:
             return read_split(root / "data/dataset.jsonl")
     split = read_split(file)
-    if name == "hans" and (row := split.first_row(NEUTRAL, CONTRADICTION)):
+    if name == "hans" and (place := first_place(split.pairs, NEUTRAL, CONTRADICTION)):
         raise InputError(
-            f"{file}, row {row}: unknown label for HANS, which has {ENTAILMENT}, {NON_ENTAILMENT}."
+            f"{place}: unknown label for HANS, which has {ENTAILMENT}, {NON_ENTAILMENT}."
         )
     return split

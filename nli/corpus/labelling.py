@@ -1,21 +1,40 @@
-"""How NLI files write their labels."""
+"""How files write their labels."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from difflib import SequenceMatcher
+from functools import lru_cache
+from typing import Any
 
-from nli.corpus.columns import plain
-from nli.corpus.labels import CONTRADICTION, ENTAILMENT, LABELS, NEUTRAL, NON_ENTAILMENT
+from nli.corpus.labels import CONTRADICTION, ENTAILMENT, NEUTRAL, NLI_LABELS, NON_ENTAILMENT
 from nli.errors import InputError
 
-SPELLINGS = {
-    **dict.fromkeys([ENTAILMENT, "entails"], ENTAILMENT),
-    NEUTRAL: NEUTRAL,
-    **dict.fromkeys([CONTRADICTION, "contradictory"], CONTRADICTION),
-    **dict.fromkeys(["nonentailment", "notentailment"], NON_ENTAILMENT),
+# These tell that a corpus is NLI. The shorter ones could be anybody's classes.
+TELLING = {
+    **dict.fromkeys([ENTAILMENT, "entails", "entailed"], ENTAILMENT),
+    **dict.fromkeys([CONTRADICTION, "contradictory", "contradicts"], CONTRADICTION),
+    **dict.fromkeys(["nonentailment", "notentailment", "notentailed"], NON_ENTAILMENT),
 }
-UNLABELLED = ("", "-", "-1", "-1.0")  # the annotators agreed on no label, or gave none
-NUMBER = re.compile(r"([0-9]{1,9})(\.0+)?")
-SET_ORDER = "Give the labels of 0, 1 and so on, in order, in data.labels or --labels."
+SPELLINGS = {
+    **TELLING,
+    **dict.fromkeys(["e", "supports"], ENTAILMENT),
+    **dict.fromkeys([NEUTRAL, "n", "notenoughinfo", "nei"], NEUTRAL),
+    **dict.fromkeys(["c", "refutes"], CONTRADICTION),
+}
+# The annotators agreed on no label, or gave none, or it is withheld.
+UNLABELLED = ("", "-", "'-", "na", "n/a", "#n/a", "<na>", "nan", "null", "hidden")
+NUMBER = re.compile(r"[+-]?[0-9]{1,9}([.,][0-9]*)?(e[+-]?[0-9]{1,2})?")
+PLACEHOLDER = re.compile(r"(label_)?[0-9]+", re.IGNORECASE)  # a name that says nothing
+MOST_LABELS = 100
+RARE = 10  # times rarer than the label that it resembles
+LIST_THEM = "If it is a class of its own, list all your labels in data.labels."
+
+
+@lru_cache(maxsize=4096)
+def plain(name: str) -> str:
+    """A name without case, spaces or separators."""
+    return re.sub(r"[\W_]", "", name).lower()
 
 
 def looks_like_label(cell: str) -> bool:
@@ -23,37 +42,117 @@ def looks_like_label(cell: str) -> bool:
 
 
 class Labelling:
-    """Reads the labels of one corpus. Numbers follow the file's own order, `order`, or LABELS."""
+    """Reads the labels of one corpus. What they mean is settled only when all have been seen.
+
+    `order` names the numbers of a file that does not name them itself.
+    """
 
     def __init__(self, order: Sequence[str] | None = None) -> None:
-        self.order = order
-        self.guessed: dict[int, str] = {}  # each number read by LABELS, and where
+        self.order, self.used_order = order, False
+        self.counts: Counter[str] = Counter()
+        self.places: dict[str, str] = {}  # where each label first stands
+        self.unnamed: dict[int, str] = {}  # an example of each number that has no name
 
-    def read(self, text: str, place: str, own_order: Sequence[str] | None = None) -> str | None:
-        if number := NUMBER.fullmatch(text):
-            order, index = own_order or self.order or LABELS, int(number[1])
-            if index >= len(order):
-                raise InputError(
-                    f"{place}: the label is {index}, and only 0 to {len(order) - 1} are known "
-                    f"({', '.join(order)[:80]!r}). {SET_ORDER}"
-                )
-            if not (own_order or self.order):
-                self.guessed.setdefault(index, place)
-            text = order[index]
+    def read(self, fields: dict[str, Any], place: str) -> str | None:
+        """The label as it is written, or its number's name."""
+        text = _text(fields.get("label"), place)
+        if NUMBER.fullmatch(text):
+            text = _text(self._name(float(text.replace(",", ".")), fields, place), place)
         if text in UNLABELLED:
             return None
-        if plain(text) not in SPELLINGS:
+        self.counts[text] += 1
+        if self.places.setdefault(text, place) and len(self.places) > MOST_LABELS:
             raise InputError(
-                f"{place}: unknown label {text[:40]!r}. Write {', '.join(LABELS)} or "
-                f"{NON_ENTAILMENT}, or - for a pair without one."
+                f"{place}: there are more than {MOST_LABELS} different labels. "
+                "Check which column is read, and name it with --column label=... or data.columns."
             )
-        return SPELLINGS[plain(text)]
+        return text
 
-    def check_numbers(self) -> None:
-        """After the last row. Two-label corpora have no usual order, and some count from 1."""
-        if 0 < len(self.guessed) < len(LABELS):
-            numbers = " and ".join(map(str, sorted(self.guessed)))
+    def _name(self, number: float, fields: dict[str, Any], place: str) -> Any:
+        if number == -1:
+            return None
+        if number < 0 or not number.is_integer():
+            raise InputError(f"{place}: the label is {number:g}. Write a class's name or number.")
+        index, own = int(number), fields.get("label_names")
+        name = _text(fields.get("label_text"), place)
+        if name not in UNLABELLED and not PLACEHOLDER.fullmatch(name):
+            return name
+        if not own or all(map(PLACEHOLDER.fullmatch, own)):
+            own, self.used_order = self.order, bool(self.order)
+        if not own:
+            pair = " / ".join(repr(str(fields.get(x))[:60]) for x in ("premise", "hypothesis"))
+            self.unnamed.setdefault(index, f"{place}: {pair}")
+            return None
+        if index >= len(own):
             raise InputError(
-                f"{next(iter(self.guessed.values()))}: the only numbers among the labels are "
-                f"{numbers}, so their meaning is ambiguous. {SET_ORDER}"
+                f"{place}: the label is {index}, and only 0 to {len(own) - 1} have names "
+                f"({', '.join(own)[:80]}). List all, in order, in --labels or data.labels."
             )
+        return own[index]
+
+    def settle(self, known: Sequence[str] | None = None) -> dict[str, str]:
+        """What each label read means: to a model with the `known` labels, or to a new one."""
+        if self.unnamed:
+            examples = "".join(f"\n  {k} in {self.unnamed[k]}" for k in sorted(self.unnamed)[:10])
+            raise InputError(
+                f"The labels are numbers, and nothing says what they mean.{examples}\nList the "
+                "names of 0, 1 and so on in --labels or data.labels, such as no,yes. "
+                "`huggingface` stands for entailment,neutral,contradiction."
+            )
+        if known is None and not self._are_nli():
+            return self._own_classes()
+        own = known is not None and not NLI_LABELS.issuperset(known)
+        meanings = {_key(label): label for label in known or ()} if own else SPELLINGS
+        for text, place in self.places.items():
+            if _key(text) not in meanings:
+                raise InputError(
+                    f"{place}: unknown label {text[:40]!r}. Write one of "
+                    f"{', '.join(dict.fromkeys(meanings.values()))}, or - for a pair without one. "
+                    + LIST_THEM
+                    * (known is None)
+                )
+        return {text: meanings[_key(text)] for text in self.places}
+
+    def _listed(self, key: str) -> bool:
+        return key in (_key(label.lower()) for label in self.order or ())
+
+    def _are_nli(self) -> bool:
+        keys = set(map(_key, self.counts))
+        others = keys - SPELLINGS.keys()
+        return not others or (bool(keys & TELLING.keys()) and not all(map(self._listed, others)))
+
+    def _own_classes(self) -> dict[str, str]:
+        """Each takes its commonest spelling."""
+        names: dict[str, str] = {}
+        totals: Counter[str] = Counter()
+        for text, count in self.counts.most_common():
+            names.setdefault(_key(text), text)
+            totals[_key(text)] += count
+        for rare, count in totals.items():
+            for common, more in totals.items():
+                few = more >= RARE * count or count == 1 < more - 1
+                if few and _is_typo(rare, common) and not self._listed(rare):
+                    raise InputError(
+                        f"{self.places[names[rare]]}: the label {names[rare]!r} ({count:,} in all) "
+                        f"looks like a typo of {names[common]!r} ({more:,}). Mend it. {LIST_THEM}"
+                    )
+        return {text: names[_key(text)] for text in self.counts}
+
+
+def _text(value: Any, place: str) -> str:
+    if isinstance(value, dict | list | bytes):
+        raise InputError(f"{place}: the label is {repr(value)[:40]}. Write it as plain text.")
+    return "" if value is None else " ".join(str(value).lower().split())
+
+
+def _key(text: str) -> str:
+    """The same for `not_a duplicate` and `not-a-duplicate`, but not for `a` and `a-`."""
+    return re.sub(r"(?<=\w)[\s_-]+(?=[^\W\d])|\.$|[\u00ad\u200b]", "", text)
+
+
+def _is_typo(one: str, other: str) -> bool:
+    longest = max(len(one), len(other))
+    if longest < 2 or abs(len(one) - len(other)) > 1 or re.search(r"\d", other):
+        return False
+    same = sum(block.size for block in SequenceMatcher(None, one, other).get_matching_blocks())
+    return longest - same <= 1 + (longest >= 8)

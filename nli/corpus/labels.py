@@ -5,11 +5,14 @@ from collections.abc import Collection, Sequence
 LABELS = ("entailment", "neutral", "contradiction")
 ENTAILMENT, NEUTRAL, CONTRADICTION = LABELS
 NON_ENTAILMENT = "non-entailment"  # neutral or contradiction, in a corpus that has two labels
+NLI_LABELS = {*LABELS, NON_ENTAILMENT}
 NO_LABEL = -100  # in place of a label's index; cross_entropy ignores it
 
 
 def label_set(found: Collection[str]) -> Sequence[str]:
     """The labels to train or score with, where these occur."""
+    if not NLI_LABELS.issuperset(found):
+        return sorted(set(found))
     if NON_ENTAILMENT in found:
         return ENTAILMENT, NON_ENTAILMENT
     present = tuple(label for label in LABELS if label in found)
@@ -18,4 +21,10 @@ def label_set(found: Collection[str]) -> Sequence[str]:
 
 def fold(label: str, labels: Collection[str]) -> str:
     """`label` as one of `labels`."""
-    return NON_ENTAILMENT if NON_ENTAILMENT in labels and label in LABELS[1:] else label
+    two_way = NON_ENTAILMENT in labels and label not in labels
+    return NON_ENTAILMENT if two_way and label in LABELS[1:] else label
+
+
+def can_score(label: str, labels: Collection[str]) -> bool:
+    """Whether a model with these outputs can be scored on a pair with this gold label."""
+    return label in labels or NLI_LABELS.issuperset([label, *labels])

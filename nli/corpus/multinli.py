@@ -8,14 +8,18 @@ from pathlib import Path
 import pyarrow as pa
 
 from nli.corpus.columns import SIDES, Columns
-from nli.corpus.labels import NEUTRAL
-from nli.corpus.pairs import Split, build_split
+from nli.corpus.labelling import Labelling
+from nli.corpus.pairs import Split, collect, reading
 from nli.errors import InputError
-from nli.formats.read import read_rows
 from nli.formats.rows import File, read_lines
 
 HALVES = ("matched", "mismatched")
-HIDDEN = "hidden"
+KAGGLE = "kaggle_"
+
+
+def companions(folder: Path) -> list[Path]:
+    """The files in `folder` that this module reads."""
+    return [*folder.glob("multinli_1.0_*_annotations.txt"), *folder.glob("multinli_0.9_test_*")]
 
 
 def with_tags(splits: dict[str, Split], folder: Path, archive: Path) -> dict[str, Split]:
@@ -44,7 +48,7 @@ def _tag(split: Split, file: File) -> Split:
 
 def kaggle_splits(folder: Path) -> dict[str, Split]:
     return {
-        f"kaggle_{half}": _unlabelled(file)
+        KAGGLE + half: _unlabelled(file)
         for half in HALVES
         for file in sorted(folder.glob(f"multinli_0.9_test_{half}_unlabeled.*"), reverse=True)
         if file.suffix in (".jsonl", ".txt", ".gz")
@@ -52,9 +56,9 @@ def kaggle_splits(folder: Path) -> dict[str, Split]:
 
 
 def _unlabelled(file: Path) -> Split:
-    rows = read_rows(file, Columns(SIDES))
-    split = build_split(((n, fields | {"label": NEUTRAL}) for n, fields in rows), str(file))
-    split = split.with_column("label", pa.repeat(HIDDEN, len(split.pairs)))
+    records = reading(file, Columns(SIDES))
+    bare = (each._replace(fields=each.fields | {"label": None}) for each in records)
+    split = collect(bare, file.name, Labelling())
     ids = split.pairs["pair_id"].to_pylist()
     counts = Counter(ids)
     for number, pair_id in zip(split.pairs["row"].to_pylist(), ids, strict=True):

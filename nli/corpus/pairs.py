@@ -1,8 +1,9 @@
-"""The pairs table: one row for each labelled pair of a split."""
+"""The pairs table: one row for each pair of a split."""
 
 import hashlib
+import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -10,12 +11,19 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nli.corpus.columns import SIDES
+from nli.core.progress import progress_bar
+from nli.corpus.columns import SIDES, Columns
 from nli.corpus.labelling import Labelling
+from nli.corpus.labels import LABELS, can_score
 from nli.corpus.limits import check_pair, check_passage
+from nli.corpus.records import USUAL, Record, read_records
 from nli.errors import InputError
-from nli.formats.rows import UNDECODED
+from nli.formats.rows import UNDECODED, File, Row
 
+# Soft hyphens, zero-width spaces and marks of direction. Joiners stay in scripts that use them.
+INVISIBLE = re.compile(
+    r"[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]|(?<![^\0-\u052f])[\u200c\u200d]"
+)
 SCHEMA = pa.schema(
     {
         "file": pa.string(),
@@ -25,31 +33,62 @@ SCHEMA = pa.schema(
         "tags": pa.string(),  # MultiNLI's own, with spaces between; null if nobody looked
         "premise": pa.string(),
         "hypothesis": pa.string(),
-        "label": pa.string(),
+        "label": pa.string(),  # null throughout a split that has no labels
         "premise_id": pa.int64(),
         "hypothesis_id": pa.int64(),
     }
 )
 
 
+IDS = ["premise_id", "hypothesis_id"]
+
+
 @dataclass(frozen=True)
 class Split:
     pairs: pa.Table
-    unlabelled: int
+    unlabelled: int  # rows that were dropped for lack of a label
 
     def with_column(self, name: str, values: pa.Array) -> "Split":
         place = self.pairs.column_names.index(name)
         return Split(self.pairs.set_column(place, name, values), self.unlabelled)
 
-    def first_row(self, *labels: str) -> int | None:
-        """The number of the first row that has one of these labels."""
-        rows = self.pairs["row"].filter(pc.is_in(self.pairs["label"], pa.array(labels)))
-        return rows[0].as_py() if len(rows) else None
+    def labelled(self, meanings: Mapping[str, str]) -> "Split":
+        """Without the rows that have no label, unless none has one."""
+        written, meant = (pa.array(x, pa.string()) for x in (meanings, meanings.values()))
+        pairs = self.with_column(
+            "label", meant.take(pc.index_in(self.pairs["label"], written))
+        ).pairs
+        kept = pairs.filter(pairs["label"].is_valid()) if has_labels(pairs) else pairs
+        return Split(kept, len(pairs) - len(kept))
 
-    def shared_with(self, other: "Split") -> int:
-        """How many of these pairs occur in `other` too, whatever their labels."""
-        ids = ["premise_id", "hypothesis_id"]
-        return len(self.pairs.select(ids).join(other.pairs.select(ids), ids, join_type="left semi"))
+
+def has_labels(pairs: pa.Table) -> bool:
+    return pairs["label"].null_count < len(pairs)
+
+
+def labels_in(pairs: pa.Table) -> set[str]:
+    return set(pairs["label"].unique().drop_null().to_pylist())
+
+
+def first_place(pairs: pa.Table, *labels: str) -> str | None:
+    """The file and row of the first pair that has one of these labels."""
+    found = pairs.select(["file", "row"]).filter(pc.is_in(pairs["label"], pa.array(labels)))
+    return f"{found['file'][0]}, row {found['row'][0]}" if len(found) else None
+
+
+def check_labels(pairs: pa.Table, labels: Sequence[str]) -> None:
+    """Refuse pairs on which a model with these outputs cannot be scored."""
+    for label in sorted(labels_in(pairs)):
+        if not can_score(label, labels):
+            raise InputError(
+                f"{first_place(pairs, label)}: the label is {label!r}, and train has only "
+                f"{', '.join(labels)}. Mend the label, or leave these pairs out."
+            )
+
+
+def shared_pairs(pairs: pa.Table, other: pa.Table) -> int:
+    """How many of these pairs occur in `other` too, whatever their labels."""
+    return len(pairs.select(IDS).join(other.select(IDS), IDS, join_type="left semi"))
 
 
 def text_id(text: str) -> int:
@@ -58,58 +97,78 @@ def text_id(text: str) -> int:
 
 
 def clean_text(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", INVISIBLE.sub("", text))
+    return " ".join(text.split())
 
 
-def build_split(
-    rows: Iterable[tuple[int, dict[str, Any]]], file: str, labelling: Labelling | None = None
-) -> Split:
-    """Check and clean numbered rows. Those without a gold label are dropped and counted."""
-    unlabelled, labels = 0, labelling or Labelling()
+def records_of(rows: Iterable[dict[str, Any]], name: str) -> Iterator[Record]:
+    """For pairs that come from no file."""
+    return (Record(f"{name}, row {k}", Row(k, (), ()), fields) for k, fields in enumerate(rows, 1))
 
-    def labelled() -> Iterator[dict[str, Any]]:
-        nonlocal unlabelled
-        for number, fields in rows:
-            place = f"{file}, row {number}"
-            if label := gold_label(fields, place, labels):
-                about = {k: _text(fields, k, place) or None for k in ("pair_id", "genre")}
-                about |= {"file": file.rpartition("/")[2], "label": label}
-                yield {"row": number, **about, **passages(fields, place)}
-            else:
-                unlabelled += 1
 
-    pairs = labelled()
+def reading(file: File, columns: Columns = USUAL) -> Iterable[Record]:
+    return progress_bar(f"Reading {file.name}", iterable=read_records(file, columns), unit=" rows")
+
+
+def read_split(file: File) -> Split:
+    return build_split(reading(file), file.name)
+
+
+def build_split(records: Iterable[Record], name: str) -> Split:
+    """Pairs with NLI's labels. Rows without one are dropped and counted."""
+    labelling = Labelling()
+    split = collect(records, name, labelling).labelled(labelling.settle(LABELS))
+    if not has_labels(split.pairs):
+        raise InputError(f"{name} holds no labelled pairs. Add some, or remove the file.")
+    return split
+
+
+def collect(records: Iterable[Record], name: str, labelling: Labelling) -> Split:
+    """Checked and cleaned pairs, with their labels as written."""
+
+    def pair(record: Record) -> dict[str, Any]:
+        place, row, fields = record
+        label = labelling.read(fields, place)
+        about = {k: _about(fields.get(k)) for k in ("pair_id", "genre")}
+        about |= {"file": name, "label": label}
+        try:
+            return {"row": row.number} | about | passages(fields, place)
+        except InputError as error:
+            if label:
+                raise
+            faults.append(error)  # of no account if the row is dropped
+            return {}
+
+    faults: list[InputError] = []
+    pairs = map(pair, records)
     chunks = iter(lambda: list(islice(pairs, 20_000)), [])
-    table = pa.Table.from_batches([pa.RecordBatch.from_pylist(c, SCHEMA) for c in chunks], SCHEMA)
-    if not len(table):
-        raise InputError(f"{file} holds no labelled pairs. Add some, or remove the file.")
-    if labelling is None:
-        labels.check_numbers()
-    return Split(table, unlabelled)
-
-
-def gold_label(fields: dict[str, Any], place: str, labelling: Labelling) -> str | None:
-    if (value := fields.get("label")) != value:  # NaN, which is how pandas writes none
-        return None
-    return labelling.read(_text(fields, "label", place), place, fields.get("label_names"))
+    batches = [pa.RecordBatch.from_pylist(chunk, SCHEMA) for chunk in chunks]
+    table = pa.Table.from_batches(batches, SCHEMA)
+    if faults and not has_labels(table):
+        raise faults[0]
+    return Split(table, 0)
 
 
 def passages(fields: dict[str, Any], place: str) -> dict[str, Any]:
     """The premise and hypothesis, cleaned and within the limits, and their ids."""
     pair: dict[str, Any] = {}
-    for field in SIDES:
-        if not (text := _text(fields, field, place)):
-            raise InputError(f"{place}: the {field} is empty. Fill it in, or remove the row.")
-        check_passage(text, f"{place}: the {field}")
-        pair[field], pair[f"{field}_id"] = text, text_id(text)
+    for side in SIDES:
+        value = "" if fields.get(side) is None else fields[side]
+        if (
+            not isinstance(value, str | int | float)
+            or value != value
+            or UNDECODED.search(str(value))
+        ):
+            raise InputError(f"{place}: the {side} is {repr(value)[:40]}. Write it as plain text.")
+        if not (text := clean_text(str(value))):
+            raise InputError(f"{place}: the {side} is empty. Fill it in, or remove the row.")
+        check_passage(text, f"{place}: the {side}")
+        pair[side], pair[f"{side}_id"] = text, text_id(text)
     check_pair(pair["premise"].count(" ") + 1, pair["hypothesis"].count(" ") + 1, place)
     return pair
 
 
-def _text(fields: dict[str, Any], field: str, place: str) -> str:
-    value = fields.get(field)
-    if value is None:
-        return ""
-    if not isinstance(value, str | int | float) or value != value or UNDECODED.search(str(value)):
-        raise InputError(f"{place}: the {field} is {repr(value)[:40]}. Write it as plain text.")
-    return clean_text(str(value))
+def _about(value: Any) -> str | None:
+    missing = value is None or value != value  # NaN is how pandas writes none
+    return None if missing else clean_text(UNDECODED.sub("?", str(value))) or None

@@ -2,33 +2,39 @@
 
 import math
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nli.core.download import DownloadSettings, fetch
-from nli.core.progress import progress_bar
 from nli.corpus import sample
 from nli.corpus.archives import CORPORA
-from nli.corpus.columns import Columns
-from nli.corpus.labelling import Labelling
-from nli.corpus.labels import CONTRADICTION, NEUTRAL, NON_ENTAILMENT
-from nli.corpus.pairs import Split, build_split
+from nli.corpus.own import read_folder
+from nli.corpus.pairs import Split, build_split, read_split, records_of
+from nli.corpus.roles import DEV, HOLDOUT, TRAIN, choosing_splits
 from nli.corpus.sampling import whole_premises
 from nli.corpus.settings import DataSettings
 from nli.errors import InputError
-from nli.formats.read import SUFFIXES, USUAL, read_rows, stem_of, suffix_of
-from nli.formats.rows import File
 
 MOST_HELD_OUT = 5000  # unless data.holdout says otherwise
 
 
-def load_corpus(settings: DataSettings, download: DownloadSettings) -> dict[str, Split]:
+class Corpus(NamedTuple):
+    splits: dict[str, Split]
+    layout: dict[str, Any]  # the column names and numbered labels that it was read by
+
+
+def load_corpus(
+    settings: DataSettings, download: DownloadSettings, taken: Collection[Path] = ()
+) -> Corpus:
+    """`taken` are files and folders that are no part of it, even if they lie in its folder."""
+    layout: dict[str, Any] = {}
     if settings.corpus == "sample":
         splits = {
-            name: build_split(enumerate(rows, 1), f"sample {name}")
+            name: build_split(records_of(rows, f"sample {name}"), f"sample {name}")
             for name, rows in sample.generate(settings.seed).items()
         }
     elif settings.corpus in CORPORA:
@@ -37,34 +43,18 @@ def load_corpus(settings: DataSettings, download: DownloadSettings) -> dict[str,
         with open_zip(fetch(archive, download)) as root:
             splits = {name: read_split(root / stem / f"{stem}_{name}.jsonl") for name in names}
     else:
-        splits = _read_folder(settings)
-    has_dev = any(name.startswith("dev") for name in splits)
-    return _divide_train(splits.pop("train"), settings, has_dev) | splits
+        splits, layout = read_folder(settings, taken)
+    return Corpus(_divide_train(splits.pop(TRAIN), settings, splits) | splits, layout)
 
 
-def _read_folder(settings: DataSettings) -> dict[str, Split]:
-    columns, labelling = Columns(names=dict(settings.columns.items())), Labelling(settings.labels)
-    files = find_files(Path(settings.folder))
-    splits = {name: read_split(file, columns, labelling) for name, file in files.items()}
-    labelling.check_numbers()
-
-    two_way = splits["train"].first_row(NON_ENTAILMENT)
-    for name, split in splits.items():
-        mixed = split.first_row(NEUTRAL, CONTRADICTION) or (name.startswith("dev") and not two_way)
-        if mixed and (row := split.first_row(NON_ENTAILMENT)):
-            raise InputError(
-                f"{files[name]}, row {row}: the label is {NON_ENTAILMENT}, where other rows of "
-                "this file or of train have neutral or contradiction. Use one set of labels."
-            )
-    return splits
-
-
-def _divide_train(train: Split, settings: DataSettings, has_dev: bool) -> dict[str, Split]:
-    pairs, name, size, held = train.pairs, "holdout", settings.holdout, {}
-    if size is None and settings.corpus == "multinli":  # its dev sets are what is reported
+def _divide_train(
+    train: Split, settings: DataSettings, others: Collection[str]
+) -> dict[str, Split]:
+    pairs, name, size, held = train.pairs, HOLDOUT, settings.holdout, {}
+    if size is None and {"dev_matched", "dev_mismatched"} & set(others):  # MultiNLI reports these
         size = min(MOST_HELD_OUT, math.ceil(len(pairs) / 20))
-    elif size is None and not has_dev:
-        name, size = "dev", min(MOST_HELD_OUT, math.ceil(len(pairs) / 10))
+    elif size is None and not choosing_splits(others):
+        name, size = DEV, min(MOST_HELD_OUT, math.ceil(len(pairs) / 10))
     elif size is not None and size >= len(pairs):
         raise InputError(
             f"data.holdout is {size}, and train has only {len(pairs)} pairs. Lower it."
@@ -80,12 +70,7 @@ def _divide_train(train: Split, settings: DataSettings, has_dev: bool) -> dict[s
     if settings.limit is not None:
         order = np.random.default_rng(settings.seed).permutation(len(pairs))
         pairs = pairs.take(np.sort(order[: settings.limit]))
-    return {"train": Split(pairs, train.unlabelled), **held}
-
-
-def read_split(file: File, columns: Columns = USUAL, labelling: Labelling | None = None) -> Split:
-    rows = progress_bar(f"Reading {file.name}", iterable=read_rows(file, columns), unit=" rows")
-    return build_split(rows, str(file), labelling)
+    return {TRAIN: Split(pairs, train.unlabelled), **held}
 
 
 @contextmanager
@@ -96,27 +81,3 @@ def open_zip(path: Path) -> Iterator[zipfile.Path]:
         raise InputError(f"{path} is not a zip archive. Use the official {path.name}.") from None
     with archive:
         yield zipfile.Path(archive)
-
-
-def find_files(folder: Path) -> dict[str, Path]:
-    """The folder's train.*, dev*.* and test*.* files, by the name of their split."""
-    if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder. Set data.folder to the one with your files.")
-    files: dict[str, Path] = {}
-    for file in sorted(folder.iterdir()):
-        name = stem_of(file)
-        if not file.is_file() or file.suffix == ".dvc":
-            continue
-        if name != "train" and not name.startswith(("dev", "test")):
-            continue
-        if suffix_of(file) not in SUFFIXES:
-            raise InputError(
-                f"{file} is of a type that cannot be read. "
-                f"Save it as one of {', '.join(SUFFIXES)}, or move it out of the folder."
-            )
-        if name in files:
-            raise InputError(f"{files[name]} and {file} are both the split {name}. Keep one.")
-        files[name] = file
-    if "train" not in files:
-        raise InputError(f"{folder} has no training file. Add one, such as train.csv.")
-    return {"train": files.pop("train"), **files}

@@ -3,21 +3,20 @@
 from collections.abc import Sequence
 from itertools import compress
 from pathlib import Path
-from typing import Any
 
 from nli.core.download import DownloadSettings, fetch
 from nli.corpus.archives import XNLI, XNLI_MT
 from nli.corpus.columns import LABELLED, Columns
+from nli.corpus.records import Record, read_records
 from nli.corpus.sampling import by_premise
 from nli.corpus.settings import XnliSettings
 from nli.corpus.sources import open_zip
 from nli.errors import InputError
-from nli.formats.read import SUFFIXES, read_rows, stem_of, suffix_of
+from nli.formats.read import SUFFIXES, stem_of, suffix_of
 from nli.formats.rows import File
 
 PARTS = ("dev", "test")
-Row = tuple[int, dict[str, Any]]
-Languages = dict[str, dict[str, Row]]  # each language's rows, by pairID
+Languages = dict[str, dict[str, Record]]  # each language's rows, by pairID
 
 
 def xnli_files(settings: XnliSettings, download: DownloadSettings) -> dict[str, Path]:
@@ -56,28 +55,27 @@ def read_languages(path: Path, name: str, languages: Sequence[str]) -> Languages
 
 def _group(file: File, languages: Sequence[str]) -> Languages:
     found: Languages = {language: {} for language in languages}
-    for number, fields in read_rows(file, Columns((*LABELLED, "language", "pair_id"))):
+    for record in read_records(file, Columns((*LABELLED, "language", "pair_id"))):
+        fields = record.fields
         rows = found.get(str(fields["language"]).strip().lower())
         if rows is None:
             continue
         if (pair_id := str(fields["pair_id"]).strip()) in rows:
-            raise InputError(
-                f"{file}, row {number}: its language has that pairID already. Mend it."
-            )
-        rows[pair_id] = number, fields
+            raise InputError(f"{record.place}: its language has that pairID already. Mend it.")
+        rows[pair_id] = record
     for language, rows in found.items():
         if not rows:
             raise InputError(f"{file} has no pairs in {language}. Use XNLI's whole file.")
     return found
 
 
-def sample_ids(english: dict[str, Row], limit: int | None, seed: int) -> list[str]:
+def sample_ids(english: dict[str, Record], limit: int | None, seed: int) -> list[str]:
     """The pairs to evaluate. They are drawn from the English side, and so serve every language."""
-    premises = [str(fields["premise"]) for _, fields in english.values()]
+    premises = [str(record.fields["premise"]) for record in english.values()]
     return list(compress(english, by_premise(premises, limit or len(english), seed)))
 
 
-def select(rows: dict[str, Row], ids: Sequence[str], place: str) -> list[Row]:
+def select(rows: dict[str, Record], ids: Sequence[str], place: str) -> list[Record]:
     if missing := [pair_id for pair_id in ids if pair_id not in rows]:
         raise InputError(
             f"{place} lacks {len(missing)} of the English pairs, such as pairID {missing[0]}. "

@@ -8,6 +8,14 @@ import pandas as pd
 
 # Each kind of group, and the column of the predictions that names a pair's groups.
 KINDS = {"genre": "genre", "official tag": "tags", "rule-derived tag": "rule_tags"}
+# Those of MultiNLI and XNLI, HANS, the generated sample, and the tags.
+PUBLIC_GROUPS = """
+    fiction government slate telephone travel facetoface letters nineeleven oup verbatim
+    lexical_overlap subsequence constituent
+    overlap modifier roles negation hypernym
+    ACTIVE/PASSIVE ANTO BELIEF CONDITIONAL COREF LONG_SENTENCE MODAL NEGATION PARAPHRASE QUANTIFIER
+    QUANTITY/TIME_REASONING TENSE_DIFFERENCE WORD_OVERLAP
+""".split()
 
 
 def accuracy_by(rows: pd.DataFrame, *columns: str) -> dict[str, float]:

@@ -6,22 +6,22 @@ from typing import Any
 import numpy as np
 from scipy.stats import binomtest
 
-from nli.corpus.labels import fold
+from nli.corpus.labels import fold, label_set
 
 
-def confusion(outcomes: Mapping[tuple[str, str], int], labels: Sequence[str]) -> np.ndarray:
-    """From counts of (gold, predicted): a row for each gold label, a column for each predicted."""
+def scores(outcomes: Mapping[tuple[str, str], int], model_labels: Sequence[str]) -> dict[str, Any]:
+    """From counts of (gold, predicted). If either side is two-way, the other is folded to match.
+
+    The interval is Wilson's, at 95%. A label that never occurs has no F1.
+    """
+    labels = label_set({*model_labels, *(gold for gold, _ in outcomes)})
     counts = np.zeros((len(labels), len(labels)), int)
     for outcome, count in outcomes.items():
         counts[tuple(labels.index(fold(label, labels)) for label in outcome)] += count
-    return counts
-
-
-def scores(counts: np.ndarray, labels: Sequence[str]) -> dict[str, Any]:
-    """Accuracy with its 95% Wilson interval, and the F1 of each label that occurs at all."""
     right, total = int(counts.trace()), int(counts.sum())
     interval = binomtest(right, total).proportion_ci(0.95, "wilson")
     mentions = counts.sum(0) + counts.sum(1)
+    rows = (dict(zip(labels, row, strict=True)) for row in counts.tolist())
     return {
         "accuracy": right / total,
         "accuracy_low": float(interval.low),
@@ -32,4 +32,5 @@ def scores(counts: np.ndarray, labels: Sequence[str]) -> dict[str, Any]:
             if mentions[i]
         },
         "pairs": total,
+        "confusion": dict(zip(labels, rows, strict=True)),
     }

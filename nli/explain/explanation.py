@@ -41,6 +41,7 @@ class Explanation:
     hypothesis: Passage
     rest: dict[str, float]  # what each label's score has beyond its pushes
     translation: dict[str, Any]
+    alignment_of: str  # the layer whose weights the triplets' `alignment` holds
     row: int | None = None
     gold_label: str | None = None
 
@@ -103,4 +104,5 @@ def explain(predictor: Predictor, pairs: Iterable[Pair]) -> Iterator[Explanation
                 hypothesis=passage(arrays, arrays.hypothesis[k], pushes[rows:], up.T),
                 rest=by_label(scores.numpy() - pushes.sum(0)),
                 translation=translation,
+                alignment_of=predictor.description.model.shown_alignment,
             )

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from rich.cells import cell_len
 
+from nli.corpus.labels import NLI_LABELS
 from nli.explain.arcs import stack_arcs
 from nli.explain.explanation import Explanation, Passage
 from nli.explain.selection import Selection
@@ -13,6 +14,7 @@ from nli.explain.selection import Selection
 WORD_LETTER, RELATION_LETTER = 9.1, 6.1  # in the page's monospace fonts
 LEVEL = 19  # between stacked arcs
 FAINTEST = 0.02  # weaker alignments are not drawn, which bounds the page's size
+COLOURS = 6  # in page.css, for labels of the user's own
 STRONGEST = 5  # triplets listed for a pair
 
 
@@ -59,6 +61,10 @@ def _figure(explanation: Explanation) -> dict[str, Any]:
         "triplets": triplets,
         "strongest": ranked[:STRONGEST],
         "largest": explanation.largest_push or 1,
+        "colours": {
+            label: label if label in NLI_LABELS else f"class-{k % COLOURS}"
+            for k, label in enumerate(explanation.probabilities)
+        },
     }
 
 

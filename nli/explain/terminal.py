@@ -22,6 +22,7 @@ def render_text(selection: Selection, for_terminal: bool) -> str:
             console.print(Text(f"{selection.title}\n", "bold"))
         for explanation in selection.explanations:
             console.print(_verdict(explanation))
+            console.print(Text(f"The alignment is that of {explanation.alignment_of}.", "dim"))
             for name, passage, other in explanation.sides:
                 console.print(Text.assemble((f"\n{name.title()}: ", "bold"), _shown(passage.text)))
                 console.print(_table(passage, other, explanation.largest_push))
@@ -41,8 +42,8 @@ def _verdict(explanation: Explanation) -> Text:
         f"Row {explanation.row}: " * bool(explanation.row),
         _shown(explanation.label, "bold"),
         _shown(f" ({shares})"),
-        f"; the gold label is {explanation.gold_label}" * bool(explanation.gold_label),
-        f"; the translation is {fault}" * bool(fault),
+        _shown(f"; the gold label is {explanation.gold_label}" * bool(explanation.gold_label)),
+        f"; the translation's fault: {fault}" * bool(fault),
     )
 
 

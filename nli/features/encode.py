@@ -10,7 +10,6 @@ from nli.corpus.labels import LABELS, NO_LABEL, fold
 from nli.features.arrays import Arrays
 from nli.features.vectors import Vectors
 
-PAIR_COLUMNS = ["premise_id", "hypothesis_id", "premise", "hypothesis", "label"]
 TRIPLET_COLUMNS = ["text_id", "word", "head", "relation"]
 
 
@@ -29,7 +28,7 @@ def encode(
     words, word = _index(triplets["word"])
     relations, relation = _index(triplets["relation"])
     matrix, known = vectors.look_up(words)
-    names, name = _index(pairs["label"])
+    names, name = _index(pairs["label"].fill_null(""))
     folded = [fold(each, labels) for each in names]
     label = np.array([labels.index(x) if x in labels else NO_LABEL for x in folded], np.int8)[name]
     arrays = Arrays(
@@ -46,6 +45,7 @@ def encode(
         texts=texts.to_pylist(),
     )
     coverage = {
+        "words": len(word),
         "vocabulary": len(words),
         "vocabulary_coverage": float(known.mean()),
         "word_coverage": float(known[word].mean()),

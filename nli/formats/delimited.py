@@ -1,79 +1,61 @@
 """CSV and TSV files, as spreadsheets and the corpora write them."""
 
 import csv
+import re
 from collections.abc import Iterator
 from itertools import islice
+from statistics import median_high
 
-from nli.corpus.columns import Columns, plain
-from nli.corpus.labelling import looks_like_label
 from nli.errors import InputError
-from nli.formats.rows import HEADER_WITHIN, File, Record, is_blank, read_lines
+from nli.formats.rows import HEADER_WITHIN, File, Layout, Row, is_blank, read_lines
 
 SEPARATORS = "\t,;|"
 
 
-def read_delimited(file: File, columns: Columns) -> Iterator[Record]:
-    table = _Table(file, columns)
-    header = table.header
-    positions = columns.checked(header, f"{file}, row {table.header_row}")
-    needed = max(positions[name] for name in columns.required) + 1
-    # GLUE's SNLI rows have up to five annotators' labels under one heading, then the gold one.
-    ends_with_gold_label = [plain(name) for name in header[-2:]] == ["label1", "goldlabel"]
+def read_delimited(file: File, layout: Layout) -> Iterator[Row]:
+    table = _Table(file, layout)
     for number, cells in table.rows():
-        if is_blank(cells):
-            continue
-        if ends_with_gold_label and len(cells) > len(header):
-            cells[len(header) - 1 :] = cells[-1:]
-        if len(cells) < needed or not is_blank(cells[len(header) :]):
-            raise InputError(
-                f"{file}, row {number}: {len(cells)} fields under a header of {len(header)}. "
-                "Fill in the row, or quote text that holds the separator."
-            )
-        yield Record(number, header, cells[: len(header)], positions)
+        if not is_blank(cells):
+            yield Row(number, table.header, cells, delimited=True)
 
 
 class _Table:
     """The header tells the separator; any title above it is passed over."""
 
-    def __init__(self, file: File, columns: Columns) -> None:
-        self.file, self.columns = file, columns
+    def __init__(self, file: File, layout: Layout) -> None:
+        self.file, self.layout = file, layout
         self.header_row, self.separator, self.header = self._find_header()
 
+    def _lines(self) -> Iterator[tuple[int, str]]:
+        return enumerate(read_lines(self.file, self.layout.encoding), 1)
+
     def _find_header(self) -> tuple[int, str, list[str]]:
-        filled = (
-            x for x in enumerate(read_lines(self.file), 1) if x[1].strip(f"{SEPARATORS} \r\n")
-        )
-        if not (top := list(islice(filled, HEADER_WITHIN))):
+        filled = (x for x in self._lines() if x[1].strip(f"{SEPARATORS} \r\n"))
+        if not (top := dict(islice(filled, HEADER_WITHIN))):
             raise InputError(f"{self.file} is empty. Add a header and pairs, or remove the file.")
-        for number, line in top:
+        split = {each: {n: _cells(line, each) for n, line in top.items()} for each in SEPARATORS}
+        for number in top:
             for separator in SEPARATORS:
-                start = line[: csv.field_size_limit()]
-                header = next(csv.reader([start], delimiter=separator))
-                if self.columns.is_header(header):
-                    while not header[-1].strip():
-                        header.pop()
+                if self.layout.is_header(header := split[separator][number]):
                     return number, separator, header
-        raise InputError(
-            f"{self.file} has no header in its first {HEADER_WITHIN} rows. {self.columns.remedy}"
-        )
+
+        widths = {each: median_high(map(len, split[each].values())) for each in SEPARATORS}
+        separator = "\t" if widths["\t"] > 1 else max(widths, key=widths.__getitem__)
+        first = next(x for x in split[separator].values() if len(x) >= widths[separator])
+        return 0, separator, self.layout.without_header(first, str(self.file))
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         if self.separator == "\t" and not self._is_quoted():
-            return ((number, self._split(line)) for number, line in self._body())
+            body = islice(self._lines(), self.header_row, None)
+            return ((number, line.rstrip("\r\n").split("\t")) for number, line in body)
         return ((number, cells) for number, cells, _ in self._records())
-
-    def _body(self) -> Iterator[tuple[int, str]]:
-        return islice(enumerate(read_lines(self.file), 1), self.header_row, None)
-
-    def _split(self, line: str) -> list[str]:
-        return line.rstrip("\r\n").split(self.separator)
 
     def _is_quoted(self) -> bool:
         """Whether quotes wrap fields, as in a spreadsheet's TSV. In the corpora's they are text."""
         try:
             for _, cells, source in self._records():
                 bare = any('"' in x and x.replace('"', '""') + '"' not in source for x in cells)
-                if bare or len(cells) < len(self.header) == len(self._split(source)):
+                if bare or len(cells) < len(self.header) == source.count("\t") + 1:
                     return False
         except InputError:
             return False
@@ -84,7 +66,7 @@ class _Table:
         spanned: list[str] = []
 
         def feed() -> Iterator[str]:
-            for _, line in self._body():
+            for _, line in islice(self._lines(), self.header_row, None):
                 spanned.append(line)
                 yield line
 
@@ -94,7 +76,7 @@ class _Table:
             for cells in csv.reader(
                 feed(), delimiter=self.separator, strict=True, skipinitialspace=spaced
             ):
-                if len(spanned) > 1 and sum(map(self._is_whole_row, spanned)) > 1:
+                if len(spanned) > 1 and all(map(self._is_whole_row, (spanned[0], spanned[-1]))):
                     raise csv.Error("it would join several rows")
                 yield number, cells, "".join(spanned)
                 number += len(spanned)
@@ -106,8 +88,16 @@ class _Table:
             ) from None
 
     def _is_whole_row(self, line: str) -> bool:
-        """Where no label is needed, the number of fields is all there is to go by."""
-        cells = self._split(line)
-        if len(cells) == len(self.header) and "label" not in self.columns.required:
-            return True
-        return len(cells) >= len(self.header) and any(map(looks_like_label, cells))
+        """A mark before a space or inside a number is prose, unless the header is spaced too."""
+        mark = re.escape(self.separator)
+        if self.separator != "\t" and not self.header[-1].startswith(" "):
+            mark += r"(?!\s|$|(?<=\d,)\d{3}\b)"
+        cells = re.split(mark, line.rstrip("\r\n"))
+        return len(cells) >= len(self.header) and self.layout.is_row(self.header, cells)
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator))
+    while len(cells) > 1 and not cells[-1].strip():
+        cells.pop()
+    return cells

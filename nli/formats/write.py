@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import math
-import re
 from collections.abc import Iterable
 from itertools import islice
 from typing import Any, BinaryIO
@@ -12,18 +11,23 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from nli.formats.rows import guarded
+
 Rows = Iterable[dict[str, Any]]
-FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
 ROWS_IN_A_GROUP = 10_000
 
 
-def column_type(kinds: set[type]) -> pa.DataType:
-    """For values of these Python types. Text can hold any mixture."""
-    kinds = kinds - {type(None)}
-    if kinds in ({float}, {int, float}):
-        return pa.float64()
-    return pa.int64() if kinds == {int} else pa.bool_() if kinds == {bool} else pa.string()
+def kind_of(value: Any) -> str:
+    if type(value) is int and abs(value) > 2**53:  # which a float would round
+        return "long" if abs(value) < 2**63 else "str"
+    return type(value).__name__
+
+
+def column_type(kinds: set[str]) -> pa.DataType:
+    """One that holds values of all these kinds whole. Text can hold any mixture."""
+    holds = {pa.bool_(): {"bool"}, pa.int64(): {"int", "long"}, pa.float64(): {"int", "float"}}
+    kinds = kinds - {"NoneType"}
+    return next((x for x, held in holds.items() if kinds and kinds <= held), pa.string())
 
 
 def write_jsonl(stream: BinaryIO, rows: Rows, schema: pa.Schema) -> None:
@@ -54,11 +58,7 @@ WRITERS = {"jsonl": write_jsonl, "csv": write_csv, "parquet": write_parquet}
 
 
 def _cell(value: Any) -> Any:
-    """A spreadsheet runs text that begins like a formula, unless an apostrophe comes first."""
-    if isinstance(value, int | float):
-        return value
-    text = _text(value) or ""
-    return f"'{text}" if FORMULA.match(text) and not NUMBER.fullmatch(text) else text
+    return value if isinstance(value, int | float) else guarded(_text(value) or "")
 
 
 def _text(value: Any) -> str | None:

@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from nli.core import hub
 from nli.errors import InputError
 from nli.features.batch import Batch, Text
 from nli.ops.packed import Dropout, group_sum
@@ -102,32 +103,29 @@ class Encoder(nn.Module):
 
 def load_encoder(source: str, frozen: bool, layout: Path | None = None) -> Encoder:
     """The pretrained `source`, or with `layout` an encoder of that shape with random weights."""
-    from transformers import AutoConfig, AutoModel, AutoTokenizer
+    from transformers import AutoModel
 
-    safe: dict[str, Any] = {"trust_remote_code": False}
-    # On passages this short, a CPU's fused attention takes as long as all the rest.
-    options: dict[str, Any] = safe | {"dtype": torch.float32, "attn_implementation": "eager"}
-    try:
-        tokenizer = AutoTokenizer.from_pretrained(layout or source, **safe)
-        config = AutoConfig.from_pretrained(layout or source, **safe)
-        if config.is_encoder_decoder or tokenizer.pad_token_id is None or not tokenizer.is_fast:
-            raise ValueError("it is not an encoder like BERT, with a fast tokenizer")
-        if layout and not all((layout / name).is_file() for name in TOKENIZER_FILES):
-            raise ValueError(f"it needs {' and '.join(TOKENIZER_FILES)}")
-        if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers makes one up
-            raise ValueError("it has no vocabulary")
-        if layout:
-            transformer = AutoModel.from_config(config, **options)
-        else:
-            transformer = AutoModel.from_pretrained(source, **options)
-    except Exception as error:  # the hub, the tokenizers and the weights share no base error
-        cause = str(error)[:200].partition("\n")[0]
-        if layout:
-            raise OSError(cause) from None
+    name = str(layout or hub.pinned(source, "encoder"))
+    if layout and not all((layout / file).is_file() for file in TOKENIZER_FILES):
+        raise OSError(f"its encoder needs {' and '.join(TOKENIZER_FILES)}")
+    config, tokenizer = (hub.load(x, name, "encoder") for x in ("AutoConfig", "AutoTokenizer"))
+    made_up = len(tokenizer) <= len(tokenizer.all_special_ids)  # where the files have none
+    if (
+        config.is_encoder_decoder
+        or made_up
+        or tokenizer.pad_token_id is None
+        or not tokenizer.is_fast
+    ):
         raise InputError(
-            f"The encoder {source} cannot be loaded ({cause}). "
-            "Check model.encoder and the network, or name a folder that holds the model."
-        ) from None
+            f"The encoder {source} cannot be loaded: it is not an encoder like BERT, with a "
+            "vocabulary and a fast tokenizer. Name another in model.encoder."
+        )
+    # On passages this short, a CPU's fused attention takes as long as all the rest.
+    options: dict[str, Any] = {"dtype": torch.float32, "attn_implementation": "eager"}
+    if layout:
+        transformer = AutoModel.from_config(config, trust_remote_code=False, **options)
+    else:
+        transformer = hub.load("AutoModel", name, "encoder", **options)
     return Encoder(tokenizer, transformer, frozen)
 
 

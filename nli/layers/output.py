@@ -1,9 +1,7 @@
 """What every model gives."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
-import torch
 from torch import Tensor
 
 from nli.ops.packed import Grid
@@ -15,12 +13,6 @@ class Alignment(NamedTuple):
     cells: Grid
     premise: Tensor  # [cells] sums to 1 over each premise word's cells
     hypothesis: Tensor  # [cells] sums to 1 over each hypothesis word's cells
-
-
-def mean_alignment(alignments: Sequence[Alignment]) -> Alignment:
-    """Of alignments on the same cells."""
-    cells, premise, hypothesis = zip(*alignments, strict=True)
-    return Alignment(cells[0], torch.stack(premise).mean(0), torch.stack(hypothesis).mean(0))
 
 
 class Output(NamedTuple):

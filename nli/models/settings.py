@@ -17,8 +17,8 @@ ModelName = Literal[
 ]
 # The settings that make another kind of model, rather than another size of the same.
 ARCHITECTURE = {
-    *("name", "encoder", "context", "heads", "ablation", "second_pass"),
-    *("likeness", "rounds", "composition", "pooling", "members"),
+    *("name", "encoder", "encoder_frozen", "encoder_reads", "context", "window", "heads"),
+    *("ablation", "second_pass", "likeness", "rounds", "composition", "pooling", "members"),
 }
 
 
@@ -62,3 +62,31 @@ class ModelSettings(Settings):
         ):
             raise ValueError("likeness", "needs Eq. 8 on one grid. Unset ablation and second_pass.")
         return self
+
+    @property
+    def unread(self) -> set[str]:
+        """The settings that make no difference to this model."""
+        own = {
+            "rhd": set(type(self).model_fields) - {"filters", "perspectives"},
+            "convrnn-naive": {"hidden", "filters"},
+            "convrnn-skip": {"hidden", "filters"},
+            "bimpm": {"hidden", "perspectives"},
+            "cbimpm": {"hidden", "filters", "perspectives"},
+            "cross-encoder": {"encoder", "encoder_frozen"},
+        }.get(self.name, {"hidden"})
+        used = {
+            "encoder_frozen": self.encoder,
+            "encoder_reads": self.encoder,
+            "window": self.context == "window",
+            "context_hidden": self.context == "tree" or (self.context == "window" and self.window),
+            "inner_dropout": self.context == "convolution" or self.rounds or self.composition,
+            "second_pass": self.ablation != "A",
+        }
+        others = set(type(self).model_fields) - own - {"name", "dropout"}
+        return others | {key for key in used if not used[key]}
+
+    @property
+    def shown_alignment(self) -> str:
+        """Rounds do much of the matching, and leave Eq. 9's weights diffuse."""
+        layer = f"round 1 of {self.rounds}" if self.rounds else "Eq. 9"
+        return layer + f" in member 1 of {self.members}" * (self.members > 1)

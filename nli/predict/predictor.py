@@ -15,13 +15,13 @@ from nli.core.download import DownloadSettings
 from nli.corpus.columns import SIDES
 from nli.corpus.limits import check_pair
 from nli.corpus.pairs import passages
+from nli.corpus.records import Record, language_code
 from nli.errors import InputError
 from nli.evaluation.inference import predict_logits
 from nli.features.arrays import Arrays
 from nli.features.batch import Dataset
 from nli.features.encode import encode
 from nli.features.vectors import Vectors
-from nli.formats.rows import Record
 from nli.predict.resources import named_parser, named_vectors
 from nli.syntax.parsers import ParserModel
 from nli.syntax.tree import Parser
@@ -82,7 +82,7 @@ class Predictor:
         Pairs in another `language` go through `translator`. `downloads` is a folder of archives
         to use instead of the network, and `vectors` the file of a model that has its own.
         """
-        folder, language = Path(folder), language.strip().lower()
+        folder, language = Path(folder), language_code(language)
         if translator and language == "en":
             raise InputError("A translator needs the pairs' language. Give it with --language.")
         bundle = Bundle.load(folder)

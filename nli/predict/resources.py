@@ -1,9 +1,9 @@
 """The very parser and vectors that a model folder names."""
 
-import sys
 from pathlib import Path
 
 from nli.core.download import DownloadSettings
+from nli.core.progress import say
 from nli.errors import InputError
 from nli.features.settings import NAMED_SOURCES, VectorSettings
 from nli.features.sources import VectorSource, converted_vectors
@@ -21,10 +21,9 @@ def named_parser(named: dict[str, str], download: DownloadSettings) -> ParserMod
             "Put the ones that it was trained with in a folder, and name that with --downloads."
         )
     if parser.identity["version"] != named.get("version"):
-        print(
+        say(
             f"The model was trained with {name} {named.get('version')}, and this is "
-            f"{parser.identity['version']}. The parser's weights are the same.",
-            file=sys.stderr,
+            f"{parser.identity['version']}. The parser's weights are the same."
         )
     return parser
 

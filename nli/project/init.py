@@ -2,14 +2,15 @@
 
 import io
 import shutil
-import subprocess
+from itertools import count
 from pathlib import Path
 
 from ruamel.yaml import YAML
 
 from nli.core.files import write_text
 from nli.errors import InputError
-from nli.project.params import PARAMS, Params, load_yaml, with_values
+from nli.project.git import start_repository
+from nli.project.params import HUB_LOCK, PARAMS, Params, load_yaml, with_values
 from nli.project.release import PACKAGE, RELEASE, installed_release
 
 FILES = PACKAGE / "project/files"
@@ -25,25 +26,32 @@ COPIES = {
 
 
 def init_workspace(folder: Path) -> None:
-    """In a workspace, only the pipeline and the release are replaced, and new settings added."""
+    """In a workspace, the pipeline is replaced, and new settings and ignore rules are added."""
     if not shutil.which("git"):
         raise InputError("DVC's experiments need git, which is not installed. Install it.")
     contents, renewing = _contents(), (folder / RELEASE).exists()
     present = [name for name in contents if (folder / name).exists()]
     if present and not renewing:
         raise InputError(f"{folder / present[0]} exists already. Name a new folder.")
-    contents = {k: v for k, v in contents.items() if k not in present or k in (PIPELINE, RELEASE)}
-    if PARAMS in present:
-        contents[PARAMS] = with_values(folder / PARAMS, Params().model_dump(), overwrite=False)
-    if PIPELINE in present and (old := (folder / PIPELINE).read_text()) != contents[PIPELINE]:
-        contents = {Path(f"{PIPELINE}.previous"): old} | contents  # it may hold the user's edits
+    for name in present:
+        old = (folder / name).read_text("utf-8")
+        if name == PARAMS:
+            contents[name] = with_values(folder / name, Params().model_dump(), overwrite=False)
+        elif name.name.endswith(("ignore", "attributes")):
+            ours = contents[name].splitlines()
+            own = [line for line in old.splitlines() if line.strip() and line not in ours]
+            contents[name] += "".join(f"{line}\n" for line in own)
+        elif name == PIPELINE and old != contents[name]:  # it may hold the user's edits
+            backups = (Path(f"{name}.previous" + f".{k}" * (k > 1)) for k in count(1))
+            contents = {next(x for x in backups if not (folder / x).exists()): old} | contents
+        elif name != RELEASE:
+            del contents[name]
     try:
         for name, text in contents.items():
             write_text(folder / name, text)
     except OSError as error:
         raise InputError(f"{folder} cannot be written ({error}). Name another folder.") from None
-    if _git(folder, "rev-parse", "--git-dir").returncode:
-        _start_repository(folder, list(map(str, contents)))
+    start_repository(folder, list(map(str, contents)))
 
 
 def _contents() -> dict[Path, str]:
@@ -54,6 +62,8 @@ def _contents() -> dict[Path, str]:
         **{name: source.read_text("utf-8") for name, source in sources.items()},
         PARAMS: with_values(FILES / PARAMS, Params().model_dump()),
         PIPELINE: _pipeline(),
+        HUB_LOCK: "{}\n",
+        Path("data/watched/.gitignore"): "*\n!.gitignore\n",
     }
 
 
@@ -72,18 +82,3 @@ def _pipeline() -> str:
     yaml.default_flow_style = False
     yaml.dump(pipeline, text)
     return text.getvalue()
-
-
-def _start_repository(folder: Path, files: list[str]) -> None:
-    """Experiments need a commit to start from, and a name to commit under."""
-    _git(folder, "init")
-    for key, value in ("user.name", "rhd-nli"), ("user.email", "rhd-nli@localhost"):
-        if _git(folder, "config", key).returncode:
-            _git(folder, "config", key, value)
-    _git(folder, "add", "--", *files)
-    if (done := _git(folder, "commit", "--message", "Start an rhd-nli workspace")).returncode:
-        raise InputError(f"git could not commit ({done.stderr.strip()}). Commit {folder} yourself.")
-
-
-def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(["git", *arguments], cwd=folder, capture_output=True, text=True)

@@ -3,6 +3,7 @@
 import gc
 import multiprocessing
 import os
+import signal
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
@@ -56,7 +57,10 @@ def parse_missing(
     pool = ProcessPoolExecutor(len(places), context, _start_worker, (os.getpid(), unclaimed))
     try:
         with progress_bar("Parsing", total=len(missing), unit=" texts") as bar:
+            # The workers inherit the mask, and so finish their shards when Ctrl-C stops us.
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             jobs = [pool.submit(_parse_shard, model, store, shard) for shard in shards]
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
             for job in as_completed(jobs):
                 bar.update(job.result())
     except BrokenProcessPool:

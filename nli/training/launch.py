@@ -5,20 +5,25 @@ import socket
 
 import torch
 from torch.distributed import run as torchrun
+from torch.distributed.elastic.multiprocessing.api import SignalException
 from torch.distributed.elastic.multiprocessing.errors import ChildFailedError
 
 from nli.core.processes import usable_cores
 from nli.errors import InputError
 
 
-def launch(module: str, devices: int) -> None:
-    """Run `python -m module` once on each of `devices` GPUs or, with no GPU, shares of the CPU."""
+def check_devices(devices: int) -> None:
     gpus = torch.cuda.device_count()
     available, kind = (gpus, "GPUs") if gpus else (usable_cores(), "cores and no GPU")
     if devices > available:
         raise InputError(
             f"train.devices is {devices}, and this machine has {available} {kind}. Lower it."
         )
+
+
+def launch(module: str, devices: int) -> None:
+    """Run `python -m module` once on each of `devices` GPUs or, with no GPU, shares of the CPU."""
+    check_devices(devices)
     os.environ.setdefault("OMP_NUM_THREADS", str(max(usable_cores() // devices, 1)))
     # Local ranks talk over loopback, whatever the machine's name resolves to.
     loopback = next(name for _, name in socket.if_nameindex() if name.startswith("lo"))
@@ -27,6 +32,8 @@ def launch(module: str, devices: int) -> None:
     options = "--rdzv-backend c10d --rdzv-endpoint 127.0.0.1:0 --local-addr 127.0.0.1"
     try:
         torchrun.main([*options.split(), f"--nproc-per-node={devices}", "-m", module])
+    except SignalException as stop:
+        raise SystemExit(128 + stop.sigval) from None
     except ChildFailedError:
         raise InputError(
             "A training process failed, for the reason above. Run again to resume."

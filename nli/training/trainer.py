@@ -5,7 +5,6 @@ generator's state, and a run that is resumed from one ends with the same weights
 """
 
 import math
-import sys
 import time
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -19,7 +18,7 @@ from nli.bundle.folder import Bundle, Description
 from nli.core.device import best_device
 from nli.core.files import replacing
 from nli.core.processes import Ranks
-from nli.core.progress import progress_bar
+from nli.core.progress import progress_bar, say
 from nli.errors import InputError
 from nli.evaluation.inference import predict_logits
 from nli.features.arrays import Features
@@ -144,7 +143,7 @@ class Trainer:
         self.history.epochs.append(record)
         if self.history.best is record:
             self.best_weights = {k: v.clone() for k, v in self.model.state_dict().items()}
-        self._say(", ".join(f"{key} {value:.4g}" for key, value in record.items()))
+        say(", ".join(f"{key} {value:.4g}" for key, value in record.items()))
 
     def _save(self, checkpoint: Path) -> None:
         if self.ranks.rank:
@@ -175,8 +174,4 @@ class Trainer:
             )
             self.best_weights, self.totals = state["best_weights"], state["totals"].to(self.device)
             self.history = History(**state["history"])
-            self._say(f"Resuming at step {self.history.step}")
-
-    def _say(self, message: str) -> None:
-        if self.ranks.rank == 0:
-            print(message, file=sys.stderr)
+            say(f"Resuming at step {self.history.step}")

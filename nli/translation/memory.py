@@ -41,7 +41,7 @@ def translate_texts(
         with progress_bar(f"Translating {language}", total=len(missing), unit=" sentences") as bar:
             for batch in _batches(missing):
                 found = translator.translate(batch, language)
-                rows = [(source, *each) for source, each in zip(batch, found, strict=True)]
+                rows = [(source, *each[:2]) for source, each in zip(batch, found, strict=True)]
                 memory.executemany("INSERT OR IGNORE INTO done VALUES (?, ?, ?)", rows)
                 memory.commit()
                 bar.update(len(batch))
@@ -52,7 +52,9 @@ def translate_texts(
     def joined(text: str) -> Translation:
         parts = [known[sentence] for sentence in split_sentences(text)]
         english = " ".join(part.text for part in parts).strip()
-        return Translation(english, any(part.cut_off for part in parts))
+        return Translation(
+            english, any(part.cut_off for part in parts), translator.loses_characters(text)
+        )
 
     return {text: joined(text) for text in texts}
 

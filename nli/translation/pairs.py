@@ -5,28 +5,23 @@ from typing import Any
 
 from nli.corpus.columns import SIDES
 from nli.corpus.settings import XnliSettings
-from nli.errors import InputError
 from nli.translation.memory import distinct_sentences, translate_texts
-from nli.translation.translator import LANGUAGES, NOTHING, Translator
+from nli.translation.translator import NOTHING, Translator
 
 
 class PairTranslator:
     def __init__(self, language: str, name: str | None) -> None:
-        if language not in LANGUAGES:
-            raise InputError(f"The language is {language!r}. Use one of: {', '.join(LANGUAGES)}.")
         self.language, self.translator = language, Translator(name or XnliSettings().translator)
 
     def translate(self, pairs: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
-        """Each pair's premise and hypothesis, and a `fault` if either is empty or cut off."""
+        """Each pair's premise and hypothesis, and a `fault` if either has one."""
         texts = [pair[side] for pair in pairs for side in SIDES]
         self.translator.check(self.language, distinct_sentences(texts))
         found = translate_texts(texts, self.language, self.translator)
 
         def english(pair: dict[str, Any]) -> dict[str, Any]:
             both = {side: found[pair[side]] for side in SIDES}
-            faults = (
-                "cut off" if x.cut_off else None if x.text else "empty" for x in both.values()
-            )
+            faults = (each.fault for each in both.values())
             texts = {side: each.text or NOTHING for side, each in both.items()}
             return texts | {"fault": next(filter(None, faults), None)}
 

@@ -2,33 +2,16 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
 
+from nli.core import hub
 from nli.core.device import best_device, has_bf16
 from nli.core.files import fingerprint
+from nli.corpus.records import LANGUAGES
 from nli.errors import InputError
 
-# By XNLI's code, which is also M2M100's: the name for a prompt, and NLLB's code.
-LANGUAGES = {
-    "en": ("English", "eng_Latn"),
-    "fr": ("French", "fra_Latn"),
-    "es": ("Spanish", "spa_Latn"),
-    "de": ("German", "deu_Latn"),
-    "el": ("Greek", "ell_Grek"),
-    "bg": ("Bulgarian", "bul_Cyrl"),
-    "ru": ("Russian", "rus_Cyrl"),
-    "tr": ("Turkish", "tur_Latn"),
-    "ar": ("Arabic", "arb_Arab"),
-    "vi": ("Vietnamese", "vie_Latn"),
-    "th": ("Thai", "tha_Thai"),
-    "zh": ("Chinese", "zho_Hans"),
-    "hi": ("Hindi", "hin_Deva"),
-    "sw": ("Swahili", "swh_Latn"),
-    "ur": ("Urdu", "urd_Arab"),
-}
 # T5's vocabulary can spell Swahili too, but the model makes noise of it. mT5 has no such list.
 T5_READS = ("de", "fr", "es")
 MOST_UNKNOWN = 0.1  # of a language's tokens
@@ -39,12 +22,19 @@ LONGEST = 512  # tokens in a sentence
 class Translation(NamedTuple):
     text: str
     cut_off: bool  # the model had not finished when it reached its length limit
+    lost_characters: bool = False
+
+    @property
+    def fault(self) -> str | None:
+        faults = {"cut off": self.cut_off, "empty": not self.text}
+        faults["lost characters"] = self.lost_characters
+        return next(filter(faults.get, faults), None)
 
 
 class Translator:
     def __init__(self, name: str, beams: int = 1) -> None:
         """Loads the tokenizer. The weights wait until there is something to translate."""
-        self.name, self.beams, self.device = name, beams, best_device()
+        self.name, self.beams, self.device = hub.pinned(name, "translator"), beams, best_device()
         self.dtype = torch.bfloat16 if has_bf16(self.device) else torch.float32
         self.config, self.tokenizer = self._load("AutoConfig"), self._load("AutoTokenizer")
         self.prompted = self.config.model_type in ("t5", "mt5", "umt5")
@@ -55,15 +45,7 @@ class Translator:
             )
 
     def _load(self, kind: str, **options: Any) -> Any:
-        import transformers
-
-        try:
-            return getattr(transformers, kind).from_pretrained(self.name, **options)
-        except Exception as error:  # the hub, the tokenizers and the weights share no base error
-            raise InputError(
-                f"The translator {self.name} cannot be loaded ({str(error)[:200].splitlines()[0]}) "
-                "Check its name and the network, or name a folder that holds the model."
-            ) from None
+        return hub.load(kind, self.name, "translator", **options)
 
     @cached_property
     def model(self) -> Any:
@@ -72,14 +54,10 @@ class Translator:
     @cached_property
     def identity(self) -> dict[str, str]:
         """What tells this translator's output from any other's."""
-        from transformers.utils import cached_file
-
-        if Path(self.name).is_dir():
-            revision = fingerprint(sorted(filter(Path.is_file, Path(self.name).iterdir())))
-        else:  # the hub's cache names a folder after the commit
-            revision = Path(str(cached_file(self.name, "config.json"))).parent.name
+        name, revision = hub.split_revision(self.name)
+        revision = revision or fingerprint(hub.local_files(name))
         precision = str(self.dtype).removeprefix("torch.")
-        return {"name": self.name, "revision": revision, "precision": precision}
+        return {"name": name, "revision": revision, "precision": precision}
 
     def _language_id(self, language: str) -> int | None:
         if hasattr(self.tokenizer, "lang_token_to_id"):  # M2M100
@@ -97,7 +75,7 @@ class Translator:
         unknown = sum(ids.count(self.tokenizer.unk_token_id) for ids in tokens)
         if not known or unknown > MOST_UNKNOWN * sum(map(len, tokens)):
             raise InputError(
-                f"{self.name} cannot read {LANGUAGES[language][0]}. "
+                f"{self.identity['name']} cannot read {LANGUAGES[language][0]}. "
                 "Check the language, or choose a translator such as facebook/m2m100_418M."
             )
         for sentence, ids in zip(sentences, tokens, strict=True):
@@ -106,6 +84,10 @@ class Translator:
                     f"The sentence {sentence[:40]!r}... has {len(ids)} tokens, and a translator "
                     f"takes {LONGEST}. Divide it, or remove its rows."
                 )
+
+    def loses_characters(self, text: str) -> bool:
+        """Whether it has any that the model's vocabulary lacks, and so never sees."""
+        return self.tokenizer.unk_token_id in self.tokenizer(text, verbose=False)["input_ids"]
 
     def translate(self, sentences: Sequence[str], language: str) -> list[Translation]:
         name, code = LANGUAGES[language]

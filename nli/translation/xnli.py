@@ -9,8 +9,9 @@ import pyarrow as pa
 
 from nli.corpus.columns import SIDES
 from nli.corpus.pairs import build_split, clean_text
+from nli.corpus.records import Record
 from nli.corpus.settings import XnliSettings
-from nli.corpus.xnli import PARTS, Row, read_languages, sample_ids, select
+from nli.corpus.xnli import PARTS, read_languages, sample_ids, select
 from nli.translation.memory import distinct_sentences, translate_texts
 from nli.translation.translator import NOTHING, Translation, Translator
 
@@ -22,10 +23,9 @@ class Task:
     """One part of XNLI in one language. Every list has the same pairs in the same order."""
 
     language: str
-    place: str
-    rows: list[Row]
-    english: list[Row]
-    official: list[Row] | None
+    rows: list[Record]
+    english: list[Record]
+    official: list[Record] | None
 
 
 def translate_xnli(
@@ -54,8 +54,10 @@ def translate_xnli(
             memory = translate_texts(sources, task.language, translator, work)
             found = [memory[source] for source in sources]
         texts = iter(each.text or NOTHING for each in found)
-        rows = [(n, fields | {side: next(texts) for side in SIDES}) for n, fields in task.rows]
-        splits[name] = build_split(rows, task.place).pairs
+        rows = [
+            x._replace(fields=x.fields | {side: next(texts) for side in SIDES}) for x in task.rows
+        ]
+        splits[name] = build_split(rows, name).pairs
         metrics[name] = {"pairs": len(splits[name])}
         if task.language != "en":
             metrics[name] |= quality(sources, found, _texts(task.english))
@@ -73,12 +75,12 @@ def _tasks(settings: XnliSettings, files: dict[str, Path], part: str, seed: int)
         place = f"{files[part]} ({part}, {language})"
         own = select(rows[language], ids, place)
         build_split(own, place)  # a bad row is refused before any translation
-        tasks.append(Task(language, place, own, english, official.get(language)))
+        tasks.append(Task(language, own, english, official.get(language)))
     return tasks
 
 
-def _texts(rows: list[Row]) -> list[str]:
-    values = (fields[side] for _, fields in rows for side in SIDES)
+def _texts(rows: list[Record]) -> list[str]:
+    values = (row.fields[side] for row in rows for side in SIDES)
     return ["" if value is None else clean_text(str(value)) for value in values]
 
 
@@ -94,6 +96,7 @@ def quality(
         "texts": len(ours),
         "empty": ours.count(""),
         "cut_off": sum(each.cut_off for each, _ in distinct),
+        "lost_characters": sum(each.lost_characters for each, _ in distinct),
         "short": sum(0 < len(a) < SHORT * len(b) for a, b in zip(ours, theirs, strict=True)),
         "chrf": CHRF().corpus_score(ours, [theirs]).score,
     }

@@ -61,3 +61,14 @@ def test_a_newer_format_is_refused(saved):
     (saved / "model.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(InputError, match=r"format version 99.*Upgrade"):
         Bundle.load(saved)
+
+
+def test_saving_replaces_a_model_and_nothing_else(saved):
+    bundle = Bundle.load(saved)
+    (saved / "vectors.txt").write_text("mine")
+    bundle.save(saved)
+    assert (saved / "vectors.txt").read_text() == "mine"
+    for other in saved.parent, saved / "vectors.txt":
+        with pytest.raises(InputError, match="holds something that is no model"):
+            bundle.save(other)
+    assert Bundle.load(saved).description == bundle.description

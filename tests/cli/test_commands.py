@@ -2,11 +2,16 @@ import csv
 import io
 import json
 import shutil
+import signal
+import subprocess
+import sys
+import time
 
 import pandas as pd
 import pytest
 
 from nli.errors import InputError
+from tests.support.files import HEADER, table
 from tests.support.models import nli_process, save_model
 from tests.support.workspace import PROJECT
 
@@ -89,6 +94,51 @@ def test_no_input_or_folder_is_overwritten(nli, file, model_folder, tmp_path):
     assert "is an input" in done.stderr
 
 
+def test_an_output_keeps_its_permissions(nli, file, tmp_path):
+    (output := tmp_path / "out.csv").touch(0o600)
+    nli("predict", file, "-o", output)
+    assert output.stat().st_mode & 0o777 == 0o600 and "p_neutral" in output.read_text()
+
+
+def test_an_open_file_is_written_to_and_never_replaced(nli, file, tmp_path):
+    with (tmp_path / "log").open("a+") as log:
+        print("before", file=log, flush=True)
+        (tmp_path / "link").symlink_to(f"/dev/fd/{log.fileno()}")
+        nli("predict", file, "-o", tmp_path / "link")
+    expected = nli("predict", file, "-o", "/dev/stdout")
+    assert (tmp_path / "log").read_text() == f"before\n{expected}" and len(lines(expected)) == 3
+
+
+def test_ctrl_c_ends_with_one_line_and_leaves_no_draft(model_folder, file, tmp_path):
+    file.write_text(table((f"The dog {k} runs.", "It runs.", "e") for k in range(20_000)))
+    command = [sys.executable, "-m", "nli", "predict", file, "--model", model_folder, "-o"]
+    with subprocess.Popen([*command, tmp_path / "a.csv"], stderr=subprocess.PIPE) as process:
+        while not list(tmp_path.glob(".partial-*")) and process.poll() is None:
+            time.sleep(0.02)
+        process.send_signal(signal.SIGINT)
+        assert (process.stderr.read(), process.wait()) == (b"Interrupted.\n", 130)
+    assert list(tmp_path.iterdir()) == [file]
+
+
+def test_a_model_with_its_own_labels_is_scored_on_those(nli, spacy_model, file, tmp_path):
+    model = "--model", save_model(tmp_path / "m", spacy_model, labels=["no", "yes"])
+    file.write_text(table([("a", "b", "Yes"), ("c", "d", "YES"), ("e", "f", "no")]))
+    confusion = json.loads(nli("evaluate", file, *model))["confusion"]
+    assert {gold: sum(row.values()) for gold, row in confusion.items()} == {"no": 1, "yes": 2}
+    assert 'class="bar class-1"' in nli("explain", file, *model, "--format", "html")
+    with pytest.raises(InputError, match="row 2: unknown label 'yes'"):
+        nli("evaluate", file)
+
+
+def test_a_files_language_must_be_the_one_that_it_is_read_as(nli, file):
+    rows = [("Es ist < 5 Grad.", "Es ist kalt.", "e", "de"), ("Es ist da.", "Gut.", "n", "German")]
+    file.write_text(table(rows, (*HEADER, "language")))
+    with pytest.raises(InputError, match=r"row 2: the language is 'de'.*--language"):
+        nli("evaluate", file)
+    found = nli("evaluate", file, "--language", "de", "--translator", "google/flan-t5-small")
+    assert json.loads(found)["translation_faults"] == {"lost characters": 1}
+
+
 def test_evaluate_counts_what_predict_gives(nli, file):
     pairs = [f"The {x} runs,A {y} sleeps" for x in ("dog", "man") for y in ("cat", "big dog")]
     gold = ["entailment", "neutral", "contradiction", "neutral"]
@@ -104,7 +154,7 @@ def test_evaluate_counts_what_predict_gives(nli, file):
 def test_a_file_is_read_as_the_models_own_corpus_was(nli, spacy_model, file, tmp_path):
     file.write_text("text,claim,label\na,b,0\nc,d,0\ne,f,1\n")
     named = "--column", "premise=text", "--column", "hypothesis=claim"
-    with pytest.raises(InputError, match="ambiguous"):
+    with pytest.raises(InputError, match="nothing says what they mean"):
         nli("evaluate", file, *named)
     order = ["non-entailment", "entailment"]
     columns = {"premise": "text", "hypothesis": "claim"}

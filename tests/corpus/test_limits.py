@@ -3,7 +3,7 @@ import dataclasses
 import numpy as np
 import pytest
 
-from nli.corpus.pairs import build_split
+from nli.corpus.pairs import build_split, records_of
 from nli.errors import InputError
 from nli.evaluation.inference import predict_logits
 from nli.features.batch import Dataset
@@ -16,7 +16,7 @@ from tests.support.data import RELATIONS, random_arrays
 
 def prepare(premise, hypothesis="a"):
     fields = {"premise": premise, "hypothesis": hypothesis, "label": "neutral"}
-    return build_split([(7, fields)], "train.csv").pairs
+    return build_split(records_of([fields], "train.csv"), "train.csv").pairs
 
 
 def test_input_at_the_limits_is_kept_whole():
@@ -35,7 +35,7 @@ def test_input_at_the_limits_is_kept_whole():
     ids=range(4),
 )
 def test_larger_input_is_refused_with_its_file_and_row(texts, message):
-    with pytest.raises(InputError, match=f"train.csv, row 7: {message}"):
+    with pytest.raises(InputError, match=f"train.csv, row 1: {message}"):
         prepare(*texts)
 
 

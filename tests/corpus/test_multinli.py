@@ -4,8 +4,9 @@ import pytest
 
 from nli.core.download import DownloadSettings
 from nli.corpus.multinli import kaggle_splits, with_tags
+from nli.corpus.pairs import read_split
 from nli.corpus.settings import DataSettings
-from nli.corpus.sources import load_corpus, read_split
+from nli.corpus.sources import load_corpus
 from nli.errors import InputError
 from tests.support.data import toy_rows
 from tests.support.multilingual import multinli_zip, records
@@ -17,7 +18,7 @@ def test_a_holdout_shares_no_premise_with_train_and_needs_no_dev(tmp_path):
 
     def load(**settings):
         settings = DataSettings(corpus="folder", folder=str(tmp_path), **settings)
-        splits = load_corpus(settings, DownloadSettings())
+        splits = load_corpus(settings, DownloadSettings()).splits
         return {name: split.pairs.to_pandas() for name, split in splits.items()}
 
     splits = load(holdout=12)
@@ -32,7 +33,7 @@ def test_a_holdout_shares_no_premise_with_train_and_needs_no_dev(tmp_path):
 def test_multinli_has_a_holdout_even_if_none_is_set(server, cache):
     server.files["/m"] = content = multinli_zip()
     source = {"url": f"{server.url}/m", "sha256": hashlib.sha256(content).hexdigest()}
-    splits = load_corpus(
+    splits, _ = load_corpus(
         DataSettings(corpus="multinli"), DownloadSettings(sources={"multinli": source})
     )
     assert list(splits) == ["train", "holdout", "dev_matched", "dev_mismatched"]

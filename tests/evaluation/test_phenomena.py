@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from nli.core.tables import read_table
-from nli.corpus.pairs import build_split
+from nli.corpus.pairs import build_split, records_of
 from nli.evaluation.breakdown import breakdown
 from nli.evaluation.phenomena import tag_pairs
 from nli.syntax.store import ParseStore, write_triplets
@@ -29,7 +29,7 @@ from nli.syntax.workers import distinct_texts
 )
 def test_rules_on_real_parses(premise, hypothesis, tags, spacy_parser, tmp_path):
     fields = {"premise": premise, "hypothesis": hypothesis, "label": "neutral"}
-    pairs = build_split([(1, fields)], "test").pairs
+    pairs = build_split(records_of([fields], "test"), "test").pairs
     texts, store = distinct_texts([pairs]), ParseStore(tmp_path, {})
     store.add(texts["text_id"].to_pylist(), spacy_parser.parse(texts["text"].to_pylist()))
     write_triplets(tmp_path / "t.parquet", store.select(texts["text_id"].to_numpy()))

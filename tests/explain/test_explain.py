@@ -10,6 +10,7 @@ from nli.errors import InputError
 from nli.explain.arcs import stack_arcs
 from nli.explain.explanation import Passage, Triplet
 from nli.explain.terminal import tree_strokes
+from nli.models.rhd.refine import Round
 from tests.support.data import json_lines, random_heads, toy_rows
 from tests.support.models import save_model
 
@@ -36,6 +37,17 @@ def test_json_holds_the_trees_both_alignments_and_the_prediction(nli):
     predicted = json.loads(nli("predict", *PAIR))["probabilities"]
     scores = [sum(x["push"][k] for x in premise + hypothesis) + found["rest"][k] for k in predicted]
     assert np.exp(scores) / np.exp(scores).sum() == pytest.approx([*predicted.values()], abs=1e-5)
+
+
+def test_the_alignment_shown_is_one_that_a_layer_used(loaded_parser, spacy_model, tmp_path):
+    model = Predictor.load(save_model(tmp_path / "m", spacy_model, {"rounds": 2, "members": 2}))
+    used = []
+    for layer in model.model.modules():
+        if isinstance(layer, Round):
+            layer.register_forward_hook(lambda _, __, output: used.append(output[1].premise))
+    [found] = model.explain([PAIR[1::2]])
+    assert [w for x in found.premise.triplets for w in x.alignment] == used[0].tolist()
+    assert found.alignment_of == "round 1 of 2 in member 1 of 2" and len(used) == 4
 
 
 def test_a_labelled_file_gives_its_most_confident_errors(nli):

@@ -31,6 +31,10 @@ def path(tmp_path):
         ("train: {lr: .nan}", "train.lr is nan"),
         ("data: {corpus: slni}", "data.corpus is 'slni'. It must be 'sample', 'snli', "),
         ("download: {sources: {snli: {}}}", "download.sources.snli.url is missing"),
+        ("data: {encoding: rot13}", "data.encoding is 'rot13'. Use one such as"),
+        ("model: {context: convolution, window: 3}", "does not read model.window, so"),
+        ("model: {name: bimpm, members: 2, filters: 9}", "-S model.filters=50 -S model.members=1"),
+        ("train: {rho: 0.5, encoder_lr: 0.1}", "does not read train.rho, train.encoder_lr"),
         ("model: [", "not valid YAML"),
         ("", "holds no settings"),
     ],
@@ -63,6 +67,16 @@ def test_a_preset_keeps_comments_and_leaves_no_trace_in_the_next(path, name):
     assert read_params(path).download.retries == 7
     apply_preset("sample", path)
     assert path.read_text() == before
+
+
+def test_a_preset_says_what_it_changed_and_keeps_the_users_own_data(path):
+    path.write_text("{data: {corpus: folder}, vectors: {source: my.txt}, train: {epochs: 7}}")
+    said = apply_preset("snli-cpu", path)
+    assert said[0] == "train.epochs: 7 -> 5" and said[1].startswith("data.corpus: folder is yours")
+    assert (read_params(path).data.corpus, read_params(path).vectors.source) == ("folder", "my.txt")
+    said = apply_preset("snli-cpu", path, own_data_too=True)
+    assert said == ["data.corpus: folder -> snli", "vectors.source: my.txt -> spacy"]
+    assert read_params(path) == preset_params("snli-cpu")
 
 
 def test_the_snli_preset_has_the_papers_settings(path):

@@ -2,11 +2,16 @@
 
 import csv
 import json
+import re
 import shutil
 
+import pandas as pd
 import pytest
 
+from nli.bundle.folder import Description
+from nli.errors import InputError
 from tests.support.data import glove_text, json_lines, toy_rows
+from tests.support.files import write
 from tests.support.workspace import STAGES, Workspace
 
 
@@ -32,14 +37,20 @@ def workspace(first_run, tmp_path):
 
 def test_an_experiment_retrains_and_shows_in_every_view(workspace):
     assert workspace.stages_run("dvc repro") == []
-    assert workspace.stages_run("dvc exp run -n wide -S model.window=3") == ["train", "evaluate"]
+    assert workspace.stages_run("dvc exp run -n wide -S model.window=3") == [
+        "check",
+        "train",
+        "evaluate",
+    ]
     table = list(csv.reader(workspace.run("dvc exp show --csv").splitlines()))
     assert "test.accuracy" in table[0]
+    short = workspace.run("dvc exp show --csv --only-changed").splitlines()[0].split(",")
+    assert "model.window" in short and len(short) <= 12
     assert {row[0]: row[table[0].index("model.window")] for row in table[1:] if row}["wide"] == "3"
 
     workspace.commit()
     changed = json.loads(workspace.run("dvc metrics diff --json --all HEAD~ HEAD"))
-    assert {"old", "new"} <= set(changed["metrics/evaluate.json"]["test.accuracy"])
+    assert {"old", "new"} <= set(changed["metrics/summary.json"]["test.accuracy"])
     plots = json.loads(workspace.run("dvc plots diff --json HEAD~ HEAD"))
     assert not plots.get("errors")
     for name in ("Accuracy", "Loss", "metrics/plots/confusion.csv"):
@@ -74,19 +85,37 @@ def test_new_or_edited_vectors_rerun_embed_but_not_parse(workspace, tmp_path):
     workspace.set({"vectors.source": str(vectors)})
     for words, known in (["the"], 1), (["the", "dog"], 2):
         vectors.write_text(glove_text(words))
-        assert workspace.stages_run("dvc repro embed") == ["download", "embed"]
+        output = workspace.run("dvc repro embed")
+        assert re.findall(r"Running stage '(\w+)'", output)[-2:] == ["download", "embed"]
+        assert re.search(r"train: \d+ of \d+ words have no vector in", output)
         train = workspace.metrics("embed")["train"]
         assert round(train["vocabulary"] * train["vocabulary_coverage"]) == known
     assert vectors.read_text() == glove_text(words)
+    vectors.unlink()
+    workspace.set({"vectors.source": "spacy"})
+    workspace.run("dvc repro download")
 
 
 def test_users_data_stays_out_of_git(workspace):
     shutil.copytree(workspace.root / "data/user", workspace.root / "private")
     (workspace.root / "private/.gitignore").unlink()
-    workspace.run("dvc exp run -n private -S data.folder=private")
+    rows = [(*row, "secretgenre") for row in toy_rows("secretword")]
+    files = {"train.csv.bak": "secretword", "notes.odt": "secretword"}
+    files["test.ndjson"] = pd.DataFrame(rows, columns=["a", "b", "label", "genre"]).to_json(
+        orient="records", lines=True
+    )
+    (workspace.root / "private/test.jsonl").unlink()
+    write(workspace.root / "private", files)
+    for old, new in ("sentence1", "a"), ("sentence2", "b"):
+        train = workspace.root / "private/train.jsonl"
+        train.write_text(train.read_text().replace(old, new))
+    columns = "-S data.columns.premise=a -S data.columns.hypothesis=b"
+    output = workspace.run(f"dvc exp run -n private -S data.folder=private {columns}")
+    assert re.search(r"test: [\d.]+% of 3 pairs, of which 3 are in train too", output)
+    assert "dev (chose the epoch): " in output
     workspace.commit()
     history = workspace.run("git log --all --patch")
-    assert "folder: private" in history and "secretword" not in history
+    assert "folder: private" in history and not re.search("secretword|secretgenre", history)
 
 
 @pytest.mark.parametrize(
@@ -94,11 +123,34 @@ def test_users_data_stays_out_of_git(workspace):
     [
         ("model.window=-1", "model.window is -1"),
         ("+modle.window=3", "Did you mean model?"),
+        ("model.filters=9", "does not read model.filters"),
         ("data.folder=nowhere", "nowhere"),
     ],
 )
 def test_a_bad_setting_stops_the_run(workspace, setting, message):
     assert message in workspace.run(f"dvc exp run -S {setting}", fails=True)
+    assert (workspace.root / "data/model/model.json").exists()
+
+
+def test_a_missing_model_comes_back_as_the_message_says(workspace):
+    assert "diverged" in workspace.run("dvc exp run -S train.lr=1e30", fails=True)
+    with pytest.raises(InputError, match="`dvc checkout data/model` brings back"):
+        Description.read(workspace.root / "data/model")
+    workspace.run("dvc checkout data/model")
+    assert Description.read(workspace.root / "data/model").model.hidden == 8
+
+
+def test_added_files_serve_a_run_in_a_copy_and_a_clone_is_up_to_date(workspace, tmp_path):
+    workspace.run("dvc add data/user/train.jsonl data/user/dev.jsonl data/user/test.jsonl")
+    workspace.run(f"dvc remote add --default store {tmp_path}/store")
+    workspace.run("dvc repro")
+    workspace.commit()
+    assert workspace.stages_run("dvc exp run --temp -S evaluate.train_sample=2")[-1] == "evaluate"
+    workspace.run("dvc push")
+    workspace.run(f"git clone -q . {tmp_path}/clone")
+    clone = Workspace(tmp_path / "clone")
+    clone.run("dvc pull")
+    assert json.loads(clone.run("dvc status --json")) == {}
 
 
 def test_a_bad_row_stops_the_run_with_no_partial_output(workspace):

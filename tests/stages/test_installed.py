@@ -66,7 +66,7 @@ def test_from_installing_to_predicting_with_a_two_label_file_of_ones_own(way, tm
     workspace.run("dvc repro")
     assert list(workspace.metrics("evaluate")) == ["train", "dev", "test"]
     assert workspace.metrics("prepare")["test"]["also_in_train"] >= 2
-    assert workspace.stages_run("dvc exp run -S model.window=3") == ["train", "evaluate"]
+    assert workspace.stages_run("dvc exp run -S model.window=3") == ["check", "train", "evaluate"]
     lines = workspace.run("nli predict data/user/test.xlsx").splitlines()
     stored = pd.read_parquet(workspace.root / "data/predictions/test.parquet").filter(regex="^p_")
     assert list(stored) == ["p_entailment", "p_non-entailment"]
@@ -86,7 +86,10 @@ def test_init_renews_a_workspace_and_overwrites_nothing_else(tmp_path):
     for name in "release.lock", "dvc.yaml", ".gitignore":
         (tmp_path / name).write_text("old")
     init_workspace(tmp_path)
-    kept = [(tmp_path / name).read_text() for name in ("dvc.yaml.previous", ".gitignore")]
-    assert kept == ["old", "old"] and "nli.stages.train" in (tmp_path / "dvc.yaml").read_text()
+    (tmp_path / "dvc.yaml").write_text("edited")
+    init_workspace(tmp_path)
+    kept = [(tmp_path / f"dvc.yaml.{name}").read_text() for name in ("previous", "previous.2")]
+    assert (tmp_path / ".gitignore").read_text() == (PROJECT / ".gitignore").read_text() + "old\n"
+    assert kept == ["old", "edited"] and "nli.stages.train" in (tmp_path / "dvc.yaml").read_text()
     assert read_params(tmp_path / "params.yaml").model.window == 5
     assert "epochs: 10" in (tmp_path / "params.yaml").read_text()

@@ -50,7 +50,11 @@ def test_a_study_resumes_trains_only_what_is_new_and_reports(tmp_path, spacy_mod
     markdown = (tmp_path / "reports/mine/report.md").read_text()
     row = next(line for line in markdown.splitlines() if line.startswith(r"| \$a\|\<b>\$ |"))
     assert row.split(" | ")[4] == f"{np.mean(scores):.1f} ± {np.std(scores, ddof=1):.1f}"
-    assert 0 < markdown.find("## Against rhd, on dev") < markdown.find("## Against rhd, on test")
+    assert (
+        0
+        < markdown.find("## Against rhd, on dev (chose the epoch)")
+        < markdown.find("## Against rhd, on test")
+    )
     assert "| 87.5 |" in markdown
     page = (tmp_path / "reports/mine/report.html").read_text()
     assert "<script" not in page and "$a|&lt;b&gt;$" in page

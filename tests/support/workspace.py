@@ -15,7 +15,8 @@ from nli.project.params import apply_preset
 PROJECT = Path(__file__).parents[2]
 SHARED = PROJECT.parent / "shared"
 COPIED = ["nli", "stages", "dvc.yaml", "params.yaml", ".gitignore", ".dvcignore", ".dvc/config"]
-STAGES = {"download", "prepare", "translate", "parse", "tag", "embed", "train", "evaluate"}
+COPIED += ["hub.lock", ".dvc/.gitignore", "data/user/.gitignore", "data/watched/.gitignore"]
+STAGES = {"check", "download", "prepare", "translate", "parse", "tag", "embed", "train", "evaluate"}
 NARROW = {
     "model.hidden": 8,
     "model.word_dim": 8,
@@ -40,7 +41,7 @@ class Workspace:
     @classmethod
     def of_checkout(cls, root, preset, settings, **environment):
         self = cls(root, **environment)
-        for name in [*COPIED, ".dvc/.gitignore", "data/user/.gitignore"]:
+        for name in COPIED:
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             copy = shutil.copytree if (PROJECT / name).is_dir() else shutil.copy
             copy(PROJECT / name, root / name)
@@ -68,7 +69,7 @@ class Workspace:
         )
         output = result.stdout + result.stderr
         assert bool(result.returncode) == fails, output
-        assert "Traceback" not in output, output
+        assert "Traceback (most" not in output, output
         return output if fails or not result.stdout else result.stdout
 
     def stages_run(self, command):

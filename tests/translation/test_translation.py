@@ -33,6 +33,9 @@ def t5():
     [
         ["It rains.", "Mr. Li and Mrs. Bo left the U.S. Army.", '"Why?"', "Nobody knows... yet."],
         ["Am 3. Mai kam z. B. Post.", "Gut!"],
+        ["Sie ist da.", "Die Tür ist zu.", "Er trinkt Tee.", "Er ist 30.", "Dr. Bo auch."],
+        ["Il est là.", "Ça va.", "Il y en a.", "M. Roy part."],
+        ["er ist da.", "sie nicht."],
         *([DOG[language]] * 2 for language in DOG if language != "th"),
         ["สุนัขวิ่ง สุนัขวิ่ง"],
     ],

@@ -6,13 +6,13 @@ import torch
 from torch import nn
 
 from nli.features.batch import Batch
-from nli.layers.output import Output, mean_alignment
+from nli.layers.output import Output
 from nli.models.rhd.model import RHD
 from nli.models.rhd.refine import with_likeness
 
 
 class Committee(nn.Module):
-    """Its logits and its alignment are the means of its members'.
+    """Its logits are the mean of its members', and its alignment is the first one's.
 
     If the first member reads an encoder, it counts as much as all the others together.
     """
@@ -28,4 +28,4 @@ class Committee(nn.Module):
         if self.settings.encoder:  # the first is repeated until it is half of them
             outputs += outputs[:1] * (len(outputs) - 2)
         logits = torch.stack([output.logits for output in outputs]).mean(0)
-        return Output(logits, mean_alignment([output.alignment for output in outputs]), votes)
+        return Output(logits, outputs[0].alignment, votes)

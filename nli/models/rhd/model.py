@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from nli.features.batch import Batch, Passages, Sizes
 from nli.layers.attention import align, attend, inner_products
 from nli.layers.encoder import Encoder
-from nli.layers.output import Alignment, Output, mean_alignment
+from nli.layers.output import Alignment, Output
 from nli.models.rhd.compare import Compare, Match, Triplets, WholeMatch
 from nli.models.rhd.context import Context
 from nli.models.rhd.refine import Convolution, Round, with_likeness
@@ -100,7 +100,7 @@ class RHD(nn.Module):
             merged = merged[0], swapped[0]
             alignment = alignment._replace(hypothesis=other.premise.take(cell))
         if earlier:  # the rounds do much of the matching, and leave Eq. 9's weights diffuse
-            alignment = mean_alignment([*earlier, alignment])
+            alignment = earlier[0]
         if self.composition is not None:
             merged = batch.split(self.composition(torch.cat(list(merged)), batch))
         pooled = [x for side in zip(merged, batch.sides, strict=True) for x in self._pool(*side)]

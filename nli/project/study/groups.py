@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from nli.evaluation.breakdown import breakdown
 from nli.project.study.results import Results
 from nli.project.study.table import Table, percent
 
@@ -15,12 +16,12 @@ NOTES = {
 
 
 def group_tables(results: dict[str, Results], split: str) -> Iterator[Table]:
-    found = {name: pd.concat(each.plot("breakdown")) for name, each in results.items()}
-    for kind, note in NOTES.items():
-        groups = {
-            name: rows[(rows["split"] == split) & (rows["kind"] == kind)].groupby("group")
-            for name, rows in found.items()
-        }
+    found = {
+        name: pd.DataFrame(x for rows in each.predictions(split) for x in breakdown(rows))
+        for name, each in results.items()
+    }
+    for kind, note in NOTES.items() if len(next(iter(found.values()))) else ():
+        groups = {name: rows[rows["kind"] == kind].groupby("group") for name, rows in found.items()}
         rows = [
             [
                 str(group),

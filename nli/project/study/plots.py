@@ -9,7 +9,8 @@ from matplotlib import colormaps, rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from nli.project.study.results import Results, judged_splits
+from nli.corpus.roles import judged_splits, titled
+from nli.project.study.results import Results
 
 STYLE = {
     "axes.grid": True,
@@ -51,7 +52,7 @@ def _curves(results: dict[str, Results]) -> str:
 def _cost(results: dict[str, Results]) -> str:
     figure = Figure((10, 4.5), layout="constrained")
     panels = figure.subplots(1, 2, sharey=True)
-    split = judged_splits(next(iter(results.values())))[0]
+    split = judged_splits(splits := next(iter(results.values())).splits)[0]
     for each, style in zip(results.values(), _styles(), strict=False):
         accuracy = 100 * np.array(each.metric("evaluate", split, "accuracy"))
         minutes = np.mean(each.metric("timing", "train_seconds")) / 60
@@ -59,7 +60,9 @@ def _cost(results: dict[str, Results]) -> str:
         for axes, cost in zip(panels, (minutes, millions), strict=True):
             axes.plot(cost, accuracy.mean(), linestyle="", **style)
             axes.vlines(cost, accuracy.min(), accuracy.max(), style["color"])
-    panels[0].set(xlabel="minutes of training", ylabel=f"{split} accuracy, %", xlim=0)
+    panels[0].set(
+        xlabel="minutes of training", ylabel=f"{titled(split, splits)} accuracy, %", xlim=0
+    )
     panels[1].set(xlabel="parameters, in millions", xlim=0)
     return _svg(figure, panels[0], list(results))
 

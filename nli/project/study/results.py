@@ -10,6 +10,7 @@ import pandas as pd
 
 from nli.core.files import read_json
 from nli.core.tables import read_table
+from nli.evaluation.breakdown import KINDS
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Results:
         return [pd.read_csv(path, keep_default_na=False) for path in paths]
 
     def predictions(self, split: str) -> list[pd.DataFrame]:
-        columns = ["premise_id", "gold_label", "label"]
+        columns = ["premise_id", "gold_label", "label", *KINDS.values()]
         paths = (folder / "data/predictions" / f"{split}.parquet" for folder in self.folders)
         return [read_table(path, columns=columns).to_pandas() for path in paths]
 
@@ -38,17 +39,6 @@ class Results:
         """[seeds, pairs]"""
         return np.stack([rows["label"] == rows["gold_label"] for rows in self.predictions(split)])
 
-
-def judged_splits(results: Results) -> list[str]:
-    """The splits on which variants are compared: the test ones, or the dev ones for lack of any."""
-    return _first_kind(results, "test", "dev", "holdout")
-
-
-def choosing_splits(results: Results) -> list[str]:
-    """The splits on which epochs were chosen, and on which settings should be."""
-    return _first_kind(results, "holdout", "dev")
-
-
-def _first_kind(results: Results, *kinds: str) -> list[str]:
-    splits = list(results.metric("evaluate")[0])
-    return next(filter(None, ([x for x in splits if x.startswith(kind)] for kind in kinds)))
+    @property
+    def splits(self) -> list[str]:
+        return list(self.metric("evaluate")[0])

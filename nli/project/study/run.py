@@ -1,5 +1,6 @@
 """`nli study`: from a study file to its report."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from nli.core.files import read_json
@@ -18,7 +19,7 @@ REPORTS = Path("reports")
 def run_study(path: Path, jobs: int, seeds: int | None) -> Path:
     """Train and evaluate what is missing, and return the folder of the report."""
     study, base = read_study(path), read_params()
-    runs = plan(study, base, path, seeds)
+    runs = [replace(x, params=x.params.pinned()) for x in plan(study, base, path, seeds)]
     results = {}
     for name in study.variants:
         own = [run for run in runs if run.variant == name]

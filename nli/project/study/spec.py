@@ -69,7 +69,10 @@ def plan(study: Study, base: Params, source: Path, seeds: int | None = None) -> 
                 values |= {"model": own["model"], "train": values["train"] | own["train"]}
             values["model"] |= variant.model
             values["train"] |= variant.train | {"seed": seed}
-            run = Run(name, Params.checked(values, place))
+            for (section, key), default in Params.checked(values, place).unread().items():
+                if key not in getattr(variant, section):  # it was only inherited
+                    values[section][key] = default
+            run = Run(name, Params.checked(values, place).check_all_are_read(place))
             if run.key in runs:
                 raise InputError(
                     f"{place}: seed {seed} repeats a run of {runs[run.key][1].variant}. "

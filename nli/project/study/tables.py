@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from nli.corpus.roles import choosing_splits, judged_splits, titled
 from nli.project.study.groups import group_tables
 from nli.project.study.languages import language_tables
-from nli.project.study.results import Results, choosing_splits, judged_splits
+from nli.project.study.results import Results
 from nli.project.study.significance import Difference, compare
 from nli.project.study.spec import Study
 from nli.project.study.table import Table, percent
@@ -28,10 +29,10 @@ def build_tables(
     study: Study, results: dict[str, Results], translation: dict[str, Any]
 ) -> Iterator[Table]:
     reference = results[study.reference]
-    scores, judged = reference.metric("evaluate")[0], judged_splits(reference)
+    scores, judged = reference.metric("evaluate")[0], judged_splits(reference.splits)
     own = [split for split in scores if split not in CHALLENGES and not split.startswith("xnli_")]
     yield _accuracy(study, results, own)
-    for split in dict.fromkeys(choosing_splits(reference) + judged) if len(results) > 1 else ():
+    for split in dict.fromkeys(choosing_splits(scores) + judged) if len(results) > 1 else ():
         yield _comparison(study.reference, results, split)
     for split in filter(scores.__contains__, CHALLENGES):
         yield _challenge(results, split, list(scores[split].get("accuracy_by", ())))
@@ -41,10 +42,17 @@ def build_tables(
 
 
 def _accuracy(study: Study, results: dict[str, Results], splits: list[str]) -> Table:
-    header = ["Variant", "Seeds", *splits, "Parameters", "Minutes", "Seconds an epoch"]
+    header = [
+        "Variant",
+        "Seeds",
+        *(titled(x, splits) for x in splits),
+        "Parameters",
+        "Minutes",
+        "Seconds an epoch",
+    ]
     note = (
         "Percent, as mean ± standard deviation over seeds, at each run's best epoch on "
-        f"{'holdout' if 'holdout' in splits else 'dev'}. train is scored on a sample. Times are "
+        f"{' and '.join(choosing_splits(splits))}. train is scored on a sample. Times are "
         "for training, with the scoring that chooses the epoch."
     )
     rows = []
@@ -86,7 +94,9 @@ def _comparison(reference: str, results: dict[str, Results], split: str) -> Tabl
     )
     rows = [[name, *_judged(d)] for name, d in compare(correct, reference, premises).items()]
     header = ["Variant", "Difference", "95% interval", "p", "Verdict"]
-    return Table(f"Against {reference}, on {split}", note, header, rows)
+    return Table(
+        f"Against {reference}, on {titled(split, results[reference].splits)}", note, header, rows
+    )
 
 
 def _judged(difference: Difference) -> list[str]:

@@ -31,6 +31,13 @@ def test_a_variant_takes_sizes_from_params_and_never_its_architecture():
     assert (runs[0].params.model.name, runs[0].params.model.hidden) == ("rhd", 300)
 
 
+@pytest.mark.parametrize("preset", ["snli", "multinli", "snli-encoder", "snli-best-cpu", "bimpm"])
+def test_a_variant_is_the_model_that_it_is_called_after_any_preset(preset):
+    runs = {run.variant: run.params for run in shipped("rhd-table-1", preset)}
+    assert [runs[name].model.window for name in ("Enhanced-RHD", "Basic RHD")] == [2, 0]
+    assert not any(params.unread() or params.model.encoder for params in runs.values())
+
+
 def test_a_variant_can_take_a_presets_model_and_training():
     runs = {run.variant: run.params for run in shipped("past-the-paper", seeds=1)}
     best, encoder = preset_params("snli-best-cpu"), preset_params("snli-encoder-cpu")
@@ -48,6 +55,7 @@ def test_a_variant_can_take_a_presets_model_and_training():
             "{a: {model: {windw: 1}}}",
             "variant a: model.windw is not a setting. Did you mean window?",
         ),
+        ("{a: {model: {name: esim, rounds: 1}}}", "variant a: esim with these settings does not"),
         ("{a: {data: {limit: 9}}}", "variants.a.data is not a setting"),
         ("{a: {train: {seed: 1}}}", "List it under seeds"),
         ("{a: {}, b: {model: {window: 2}}}", "variant b: seed 0 repeats a run of a"),

@@ -1,0 +1,59 @@
+"""Hugging Face models, by a folder or by `owner/name@revision`."""
+
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from nli.core.download import cache_root
+from nli.core.files import fingerprint, read_json, write_json
+from nli.errors import InputError
+
+
+def split_revision(name: str) -> tuple[str, str | None]:
+    model, _, revision = name.partition("@")
+    return (name, None) if Path(name).is_dir() else (model, revision or None)
+
+
+def local_files(name: str) -> list[Path]:
+    return sorted(filter(Path.is_file, Path(name).glob("*")))
+
+
+def pinned(name: str, role: str, lock: Path | None = None) -> str:
+    """The name with the commit that it had when `lock`, or else the cache, first met it."""
+    model, revision = split_revision(name)
+    if Path(name).is_dir() or len(revision or "") == 40:
+        return name
+    lock = lock or cache_root() / "hub.lock"
+    with FileLock(cache_root() / "locks" / fingerprint(str(lock.absolute()))):
+        pins = read_json(lock) if lock.exists() else {}
+        if name not in pins:
+            from huggingface_hub import hf_hub_download
+
+            try:  # the hub's cache names a folder after the commit
+                config = hf_hub_download(model, "config.json", revision=revision)
+            except Exception as error:
+                raise _refusal(name, role, error) from None
+            pins[name] = Path(config).parent.name
+            write_json(lock, pins)
+    return f"{model}@{pins[name]}"
+
+
+def load(kind: str, name: str, role: str, **options: Any) -> Any:
+    """`kind` is one of transformers' Auto classes. No code from the model's files is run."""
+    import transformers
+
+    model, revision = split_revision(name)
+    try:
+        loader = getattr(transformers, kind).from_pretrained
+        return loader(model, revision=revision, trust_remote_code=False, **options)
+    except Exception as error:  # the hub, the tokenizers and the weights share no base error
+        raise _refusal(name, role, error) from None
+
+
+def _refusal(name: str, role: str, error: Exception) -> InputError:
+    cause = str(error)[:200].partition("\n")[0]
+    return InputError(
+        f"The {role} {name} cannot be loaded ({cause}). "
+        "Check its name and the network, or name a folder that holds the model."
+    )
