@@ -13,6 +13,7 @@ run: $(INSTALLED)
 test: $(INSTALLED)
 	$(WITH_VENV) ruff check .
 	$(WITH_VENV) ruff format --check .
+	$(WITH_VENV) lint-imports
 	$(WITH_VENV) mypy
 	$(WITH_VENV) OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist worksteal
 

@@ -1,29 +1,32 @@
-# DVC does not follow imports, so each stage lists its code. A test checks these lists.
+# A workspace has these lines too. There `vars` name the installed package, and hashes of its code.
+vars: [{run: python -m stages, nli: nli, stages: stages}]
+
+# DVC does not follow imports, so each stage lists its packages. A test checks these lists.
 stages:
   check:
-    cmd: python -m stages.check
+    cmd: ${run}.check
     params:
       - params.yaml:
     deps:
-      - stages/check.py
-      - stages/common.py
+      - ${stages}/check.py
+      - ${stages}/common.py
     outs:
       - metrics/check.json: {cache: false}
 
   download:
-    cmd: python -m stages.download
+    cmd: ${run}.download
     params: [download, data.corpus, challenge, xnli, parser.name, vectors, model.encoder]
     deps:
       - metrics/check.json
       - hub.lock
       - data/watched
-      - stages/download.py
-      - stages/common.py
-      - nli/core
-      - nli/formats
-      - nli/corpus
-      - nli/syntax
-      - nli/features
+      - ${stages}/download.py
+      - ${stages}/common.py
+      - ${nli}/core
+      - ${nli}/formats
+      - ${nli}/corpus
+      - ${nli}/syntax
+      - ${nli}/features
     outs:
       - data/download/corpus
       - data/download/parser
@@ -33,69 +36,66 @@ stages:
       - metrics/download.json: {cache: false}
 
   prepare:
-    cmd: python -m stages.prepare
+    cmd: ${run}.prepare
     params: [data, challenge]
     deps:
       - data/download/corpus
       - ${data.folder}
-      - stages/prepare.py
-      - stages/common.py
-      - nli/core
-      - nli/formats
-      - nli/corpus
+      - ${stages}/prepare.py
+      - ${stages}/common.py
+      - ${nli}/core
+      - ${nli}/formats
+      - ${nli}/corpus
     outs:
       - data/pairs
       - metrics/prepare.json: {cache: false}
 
   translate:
-    cmd: python -m stages.translate
+    cmd: ${run}.translate
     params: [xnli, data.seed]
     deps:
       - data/download/xnli
-      - stages/translate.py
-      - stages/common.py
-      - nli/core
-      - nli/formats
-      - nli/corpus
-      - nli/translation
+      - ${stages}/translate.py
+      - ${stages}/common.py
+      - ${nli}/core
+      - ${nli}/formats
+      - ${nli}/corpus
+      - ${nli}/translation
     outs:
       - data/translations
       - metrics/translate.json: {cache: false}
 
   parse:
-    cmd: python -m stages.parse
+    cmd: ${run}.parse
     params: [parser.name]
     deps:
       - data/download/parser
       - data/pairs
       - data/translations
-      - stages/parse.py
-      - stages/common.py
-      - nli/core
-      - nli/formats
-      - nli/corpus
-      - nli/syntax
+      - ${stages}/parse.py
+      - ${stages}/common.py
+      - ${nli}/core
+      - ${nli}/syntax
     outs:
       - data/triplets.parquet
       - metrics/parse.json: {cache: false}
 
   tag:
-    cmd: python -m stages.tag
+    cmd: ${run}.tag
     deps:
       - data/pairs
       - data/translations
       - data/triplets.parquet
-      - stages/tag.py
-      - stages/common.py
-      - nli/core
-      - nli/formats
-      - nli/evaluation
+      - ${stages}/tag.py
+      - ${stages}/common.py
+      - ${nli}/core
+      - ${nli}/evaluation
     outs:
       - data/tags
       - metrics/tag.json: {cache: false}
 
   embed:
-    cmd: python -m stages.embed
+    cmd: ${run}.embed
     params: [vectors]
     deps:
       - data/download/parser
@@ -103,36 +103,33 @@ stages:
       - data/pairs
       - data/translations
       - data/triplets.parquet
-      - stages/embed.py
-      - stages/common.py
-      - nli/core
-      - nli/formats
-      - nli/corpus
-      - nli/syntax
-      - nli/features
+      - ${stages}/embed.py
+      - ${stages}/common.py
+      - ${nli}/core
+      - ${nli}/formats
+      - ${nli}/corpus
+      - ${nli}/syntax
+      - ${nli}/features
     outs:
       - data/features/training
       - data/features/test
       - metrics/embed.json: {cache: false}
 
   train:
-    cmd: python -m stages.train
+    cmd: ${run}.train
     params: [model, train]
     deps:
       - data/download/encoder
       - data/features/training
-      - stages/train.py
-      - stages/common.py
-      - nli/core
-      - nli/formats
-      - nli/corpus
-      - nli/features
-      - nli/ops
-      - nli/layers
-      - nli/models
-      - nli/bundle
-      - nli/evaluation
-      - nli/training
+      - ${stages}/train.py
+      - ${stages}/common.py
+      - ${nli}/core
+      - ${nli}/features
+      - ${nli}/ops
+      - ${nli}/layers
+      - ${nli}/models
+      - ${nli}/bundle
+      - ${nli}/training
     outs:
       - data/model
       - metrics/train.json: {cache: false}
@@ -141,7 +138,7 @@ stages:
       - metrics/plots/learning.csv: {cache: false, x: epoch, y: dev_accuracy}
 
   evaluate:
-    cmd: python -m stages.evaluate
+    cmd: ${run}.evaluate
     params: [evaluate, data.seed]
     deps:
       - data/features/test
@@ -150,17 +147,17 @@ stages:
       - data/pairs
       - data/tags
       - data/translations
-      - stages/evaluate.py
-      - stages/common.py
-      - nli/core
-      - nli/formats
-      - nli/corpus
-      - nli/features
-      - nli/ops
-      - nli/layers
-      - nli/models
-      - nli/bundle
-      - nli/evaluation
+      - ${stages}/evaluate.py
+      - ${stages}/common.py
+      - ${nli}/core
+      - ${nli}/formats
+      - ${nli}/corpus
+      - ${nli}/features
+      - ${nli}/ops
+      - ${nli}/layers
+      - ${nli}/models
+      - ${nli}/bundle
+      - ${nli}/evaluation
     outs:
       - data/predictions
       - metrics/evaluate.json: {cache: false}
@@ -169,13 +166,13 @@ stages:
     plots:
       - metrics/plots/confusion.csv:
           cache: false
-          template: stages/confusion.vega.json
+          template: ${stages}/confusion.vega.json
           title: Confusion matrix
           x: predicted
           y: gold
       - metrics/plots/breakdown.csv:
           cache: false
-          template: stages/breakdown.vega.json
+          template: ${stages}/breakdown.vega.json
           title: Accuracy by genre and phenomenon
           x: accuracy
           y: group

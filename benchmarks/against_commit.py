@@ -1,8 +1,9 @@
-"""Training speed of this checkout against another commit's, on the same batches, taking turns.
+"""Training speed of this checkout against another commit's, by `nli bench` in each, taking turns.
 
 Usage: python -m benchmarks.against_commit REVISION [--preset snli-cpu]
 """
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -11,54 +12,25 @@ from statistics import median
 
 import typer
 
-PROJECT = Path(__file__).parents[1]
-STEPS_IN_A_TURN = 10
-WARM_UP = 15  # turns, in which memory and kernels settle as they do early in a run
-# Runs in each tree. For each line of input it takes a turn and prints the seconds.
-CONTESTANT = f"""
-import pathlib, sys, time, numpy
-from nli.features.arrays import Features
-from nli.project.params import preset_params
-from nli.training.trainer import Trainer
-params = preset_params(sys.argv[2])
-trainer = Trainer(Features.load(pathlib.Path(sys.argv[1])), params.model, params.train)
-rng, size = numpy.random.default_rng(0), params.train.batch_size
-for _ in sys.stdin:
-    batches = [rng.choice(len(trainer.data), size) for _ in range({STEPS_IN_A_TURN})]
-    start = time.perf_counter()
-    for pairs in batches:
-        trainer.step(pairs)
-    print(time.perf_counter() - start, flush=True)
-"""
-
-
-def take_turn(process: subprocess.Popen[str]) -> float:
-    assert process.stdin and process.stdout
-    print(file=process.stdin, flush=True)
-    return float(process.stdout.readline())
+from benchmarks.scratch import PROJECT
 
 
 def main(
     revision: str,
     preset: str = "snli-cpu",
     features: Path = Path("data/features/training"),
-    turns: int = 20,
+    turns: int = 3,
 ) -> None:
-    command = [sys.executable, "-c", CONTESTANT, str(features.absolute()), preset]
-
-    def start(tree: Path | str) -> subprocess.Popen[str]:
-        pipe = subprocess.PIPE
-        return subprocess.Popen(command, cwd=tree, stdin=pipe, stdout=pipe, text=True)
-
+    command = [sys.executable, "-m", "nli", "bench", "--json", f"--preset={preset}"]
+    command += [f"--features={features.absolute()}"]
     with tempfile.TemporaryDirectory() as other:
-        archive = subprocess.check_output(["git", "archive", revision, "nli"], cwd=PROJECT)
+        archive = subprocess.check_output(["git", "archive", revision], cwd=PROJECT)
         subprocess.run(["tar", "-x", "-C", other], input=archive, check=True)
-        with start(other) as old, start(PROJECT) as new:
-            times = [(take_turn(old), take_turn(new)) for _ in range(WARM_UP + turns)][WARM_UP:]
-    theirs, ours = (1000 * sum(x) / turns / STEPS_IN_A_TURN for x in zip(*times, strict=True))
-    typical = median(a / b for a, b in times)
-    print(f"A step takes {theirs:.0f} ms at {revision} and {ours:.0f} ms here.")
-    print(f"Speed-up: {theirs / ours:.2f} in all, {typical:.2f} in the median turn.")
+        trees = [Path(other), PROJECT] * turns
+        runs = [json.loads(subprocess.check_output(command, cwd=tree)) for tree in trees]
+    for task in ("train", "inference"):
+        theirs, ours = (median(x[task]["pairs_per_second"] for x in runs[k::2]) for k in (0, 1))
+        print(f"{task}: {ours:,.0f} pairs/s here, {theirs:,.0f} at {revision}: {ours / theirs:.2f}")
 
 
 if __name__ == "__main__":

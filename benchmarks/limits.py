@@ -6,12 +6,13 @@ Usage: python -m benchmarks.limits
 import numpy as np
 
 from benchmarks.scratch import own_peak
+from nli.bundle.folder import Description
+from nli.core import program
 from nli.core.device import best_device
 from nli.corpus.limits import MAX_TRIPLET_PAIRS, MAX_WORDS
-from nli.evaluation.inference import predict_logits
 from nli.features.arrays import Arrays, Features
+from nli.models.inference import predict_logits
 from nli.project.params import preset_params
-from nli.training.trainer import describe
 
 
 def main() -> None:
@@ -30,11 +31,12 @@ def main() -> None:
         label=np.zeros(3, np.int8),
         relations=[],
     ).chained()
-    features = Features({"train": arrays}, {"parser": {}, "vectors": {}})
-    description, device = describe(features, preset_params("snli").model), best_device()
+    features = Features({"train": arrays}, {"parser": {}, "vectors": {}, "labels": ["a", "b", "c"]})
+    description, device = Description.of(features, preset_params("snli").model), best_device()
     predict_logits(description.build().to(device), description.dataset(arrays, device))
     print(f"Peak: {own_peak():.2f} GB")
 
 
 if __name__ == "__main__":
+    program.start()
     main()

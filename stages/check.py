@@ -2,7 +2,7 @@
 
 from nli.project.params import Params
 
-from .common import WATCHED, run, write_metrics
+from . import common
 
 
 def main(params: Params) -> None:
@@ -10,11 +10,13 @@ def main(params: Params) -> None:
         from nli.training.launch import check_devices  # torch is slow to import
 
         check_devices(params.train.devices)
-    for link in WATCHED.glob("*"):
+    for link in common.WATCHED.glob("*"):
         if not link.exists():  # DVC fails on a link to a file that is gone
             link.unlink()
-    write_metrics("check", {"settings": "valid"})  # never anything else, so nothing reruns for it
+    common.write_metrics(
+        "check", {"settings": "valid"}
+    )  # never anything else, so nothing reruns for it
 
 
 if __name__ == "__main__":
-    run(main)
+    common.run(main)

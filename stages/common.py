@@ -8,24 +8,25 @@ from pathlib import Path
 from typing import Any
 
 from nli.core.files import write_json, write_text
-from nli.formats.rows import guarded
 from nli.project.params import Params, read_params
 from nli.project.release import check_release
 
-WATCHED = Path("data/watched")
-CORPUS_SOURCE = Path("data/download/corpus")
+# A study's runs have folders of their own, and read what the workspace has prepared.
+DATA = Path(os.environ.get("NLI_PREPARED", "."), "data")
+WATCHED = DATA / "watched"
+CORPUS_SOURCE = DATA / "download/corpus"
 OFFICIAL_TAGS = CORPUS_SOURCE / "tags.zip"
-XNLI_SOURCE = Path("data/download/xnli")
-PARSER_SOURCE = Path("data/download/parser")
-VECTOR_SOURCE = Path("data/download/vectors")
-ENCODER_SOURCE = Path("data/download/encoder")
-PAIRS = Path("data/pairs")
+XNLI_SOURCE = DATA / "download/xnli"
+PARSER_SOURCE = DATA / "download/parser"
+VECTOR_SOURCE = DATA / "download/vectors"
+ENCODER_SOURCE = DATA / "download/encoder"
+PAIRS = DATA / "pairs"
 LAYOUT = PAIRS / "layout.json"
-TRANSLATIONS = Path("data/translations")
-TRIPLETS = Path("data/triplets.parquet")
-TAGS = Path("data/tags")
-TRAINING_FEATURES = Path("data/features/training")
-TEST_FEATURES = Path("data/features/test")
+TRANSLATIONS = DATA / "translations"
+TRIPLETS = DATA / "triplets.parquet"
+TAGS = DATA / "tags"
+TRAINING_FEATURES = DATA / "features/training"
+TEST_FEATURES = DATA / "features/test"
 MODEL = Path("data/model")
 PREDICTIONS = Path("data/predictions")
 METRICS = Path("metrics")
@@ -54,7 +55,7 @@ def write_plot(name: str, rows: Sequence[dict[str, Any]]) -> None:
     text = io.StringIO()
     writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
     writer.writeheader()
-    writer.writerows({k: guarded(v) for k, v in _rounded(row).items()} for row in rows)
+    writer.writerows(map(_rounded, rows))
     write_text(METRICS / "plots" / f"{name}.csv", text.getvalue())
 
 

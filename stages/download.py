@@ -16,17 +16,7 @@ from nli.features.sources import VectorSource
 from nli.project.params import HUB_LOCK, Params
 from nli.syntax.parsers import fetch_parser
 
-from .common import (
-    CORPUS_SOURCE,
-    ENCODER_SOURCE,
-    OFFICIAL_TAGS,
-    PARSER_SOURCE,
-    VECTOR_SOURCE,
-    WATCHED,
-    XNLI_SOURCE,
-    run,
-    write_metrics,
-)
+from . import common
 
 
 def main(params: Params) -> None:
@@ -35,7 +25,7 @@ def main(params: Params) -> None:
     xnli = xnli_files(params.xnli, params.download)
     translates = params.xnli.foreign and params.xnli.translator != "official"
     models = {"translator": params.xnli.translator if translates else None}
-    models["encoder"] = params.model.encoder
+    models["encoder"] = params.model.pretrained
     pins = {role: model_identity(name, role) for role, name in models.items()}
     corpus: dict[str, Any] = {"name": params.data.corpus}
     if params.data.corpus in CORPORA:
@@ -46,16 +36,16 @@ def main(params: Params) -> None:
     parser = fetch_parser(params.parser.name, params.download)
     vectors.fetch()
 
-    record(CORPUS_SOURCE, corpus | {"challenge": fingerprint(challenges)})
-    record(PARSER_SOURCE, parser.identity)
-    record(VECTOR_SOURCE, vectors.identity)
-    record(XNLI_SOURCE, {"files": fingerprint(xnli), "translator": pins["translator"]})
-    record(ENCODER_SOURCE, {"encoder": pins["encoder"]})
+    record(common.CORPUS_SOURCE, corpus | {"challenge": fingerprint(challenges)})
+    record(common.PARSER_SOURCE, parser.identity)
+    record(common.VECTOR_SOURCE, vectors.identity)
+    record(common.XNLI_SOURCE, {"files": fingerprint(xnli), "translator": pins["translator"]})
+    record(common.ENCODER_SOURCE, {"encoder": pins["encoder"]})
     if tags:
-        shutil.copy(tags, OFFICIAL_TAGS)
+        shutil.copy(tags, common.OFFICIAL_TAGS)
     if parser.name == "stanza":  # no published checksum pins these models, so DVC keeps them
-        shutil.copytree(parser.folder / "en", PARSER_SOURCE / "en")
-        shutil.copy(parser.folder / "resources.json", PARSER_SOURCE)
+        shutil.copytree(parser.folder / "en", common.PARSER_SOURCE / "en")
+        shutil.copy(parser.folder / "resources.json", common.PARSER_SOURCE)
 
     own = [file for name in models.values() if name for file in hub.local_files(name)]
     own += [params.vectors.file] if params.vectors.file else []
@@ -63,7 +53,7 @@ def main(params: Params) -> None:
     watch([*own, *(xnli.values() if params.xnli.folder else [])])
     sources = {"corpus": corpus, "parser": parser.identity, "vectors": vectors.identity}
     labels = {k: f"{v['name']} {v.get('checksum', '')[:8]}".strip() for k, v in sources.items()}
-    write_metrics("download", labels)
+    common.write_metrics("download", labels)
 
 
 def fetch_tags(params: Params) -> Path | None:
@@ -86,12 +76,12 @@ def record(target: Path, about: dict[str, Any]) -> None:
 
 def watch(files: list[Path]) -> None:
     """Through a link in one of its dependencies, an edit to a user's file reruns this stage."""
-    WATCHED.mkdir(parents=True, exist_ok=True)
-    for link in filter(Path.is_symlink, WATCHED.iterdir()):
+    common.WATCHED.mkdir(parents=True, exist_ok=True)
+    for link in filter(Path.is_symlink, common.WATCHED.iterdir()):
         link.unlink()
     for number, file in enumerate(files):
-        (WATCHED / f"{number}-{file.name}").symlink_to(file.absolute())
+        (common.WATCHED / f"{number}-{file.name}").symlink_to(file.absolute())
 
 
 if __name__ == "__main__":
-    run(main)
+    common.run(main)

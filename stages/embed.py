@@ -10,16 +10,7 @@ from nli.features.encode import TRIPLET_COLUMNS, encode
 from nli.features.sources import VectorSource
 from nli.project.params import Params
 
-from .common import (
-    LAYOUT,
-    PARSER_SOURCE,
-    TEST_FEATURES,
-    TRAINING_FEATURES,
-    TRIPLETS,
-    all_splits,
-    run,
-    write_metrics,
-)
+from . import common
 
 LOW_COVERAGE = 0.95
 
@@ -27,12 +18,17 @@ LOW_COVERAGE = 0.95
 def main(params: Params) -> None:
     source = VectorSource(params.vectors, params.download)
     vectors = source.open()
-    triplets = read_table(TRIPLETS, columns=TRIPLET_COLUMNS)
-    splits = all_splits()
+    triplets = read_table(common.TRIPLETS, columns=TRIPLET_COLUMNS)
+    splits = common.all_splits()
     seen = [TRAIN, *choosing_splits(splits)]
     labels = label_set({label for name in seen for label in labels_in(splits[name])})
-    parser = read_json(PARSER_SOURCE / "source.json")
-    origin = {"parser": parser, "vectors": source.identity, "labels": labels, **read_json(LAYOUT)}
+    parser = read_json(common.PARSER_SOURCE / "source.json")
+    origin = {
+        "parser": parser,
+        "vectors": source.identity,
+        "labels": labels,
+        **read_json(common.LAYOUT),
+    }
 
     # Training is handed no test split, so it cannot choose on one or be rerun by a new one.
     training, test, coverage = Features({}, origin), Features({}, origin), {}
@@ -46,10 +42,10 @@ def main(params: Params) -> None:
                 f"{name}: {round((1 - share) * words):,} of {words:,} words have no vector in "
                 f"{params.vectors.source}, and get a random one."
             )
-    training.save(TRAINING_FEATURES)
-    test.save(TEST_FEATURES)
-    write_metrics("embed", coverage)
+    training.save(common.TRAINING_FEATURES)
+    test.save(common.TEST_FEATURES)
+    common.write_metrics("embed", coverage)
 
 
 if __name__ == "__main__":
-    run(main)
+    common.run(main)

@@ -8,38 +8,28 @@ from nli.core.device import best_device
 from nli.core.tables import read_splits, write_splits
 from nli.corpus.pairs import has_labels, shared_pairs
 from nli.corpus.roles import TRAIN, choosing_splits, titled
-from nli.evaluation.inference import predict_logits
 from nli.evaluation.splits import figures, prediction_table, summary, write_answers
 from nli.features.arrays import Features
+from nli.models.inference import predict_logits
 from nli.project.params import Params
 
-from .common import (
-    MODEL,
-    PREDICTIONS,
-    TAGS,
-    TEST_FEATURES,
-    TRAINING_FEATURES,
-    all_splits,
-    run,
-    write_metrics,
-    write_plot,
-)
+from . import common
 
 
 def main(params: Params) -> None:
-    bundle, splits = Bundle.load(MODEL), all_splits()
+    bundle, splits = Bundle.load(common.MODEL), common.all_splits()
     predictions = predict(bundle, splits, params)
     found = {
         name: figures(name, table, bundle.description.labels)
         for name, table in predictions.items()
         if has_labels(splits[name])
     }
-    write_splits(PREDICTIONS, predictions)
+    write_splits(common.PREDICTIONS, predictions)
     for name in predictions.keys() - found.keys():
-        write_answers(PREDICTIONS / f"{name}.csv", predictions[name])
-        print(f"{name}: predictions are in {PREDICTIONS / name}.csv")
-    write_plot("confusion", [row for each in found.values() for row in each.confusion])
-    write_plot("breakdown", [row for each in found.values() for row in each.breakdown])
+        write_answers(common.PREDICTIONS / f"{name}.csv", predictions[name])
+        print(f"{name}: predictions are in {common.PREDICTIONS / name}.csv")
+    common.write_plot("confusion", [row for each in found.values() for row in each.confusion])
+    common.write_plot("breakdown", [row for each in found.values() for row in each.breakdown])
 
     metrics = {name: each.metrics for name, each in found.items()}
     for name in choosing_splits(metrics):
@@ -50,15 +40,17 @@ def main(params: Params) -> None:
             f"{titled(name, metrics)}: {scores['accuracy']:.1%} of {scores['pairs']:,} pairs"
             + f", of which {shared:,} are in train too" * bool(shared)
         )
-    write_metrics("evaluate", metrics)
-    write_metrics("summary", summary(metrics))
+    common.write_metrics("evaluate", metrics)
+    common.write_metrics("summary", summary(metrics))
 
 
 def predict(bundle: Bundle, splits: dict[str, pa.Table], params: Params) -> dict[str, pa.Table]:
     device = best_device()
     model, labels = bundle.model.to(device), bundle.description.labels
-    features = Features.load(TRAINING_FEATURES).splits | Features.load(TEST_FEATURES).splits
-    predictions, tags = {}, read_splits(TAGS)
+    features = (
+        Features.load(common.TRAINING_FEATURES).splits | Features.load(common.TEST_FEATURES).splits
+    )
+    predictions, tags = {}, read_splits(common.TAGS)
     for name, pairs in splits.items():
         chosen = np.arange(len(pairs))
         if name == TRAIN:
@@ -73,4 +65,4 @@ def predict(bundle: Bundle, splits: dict[str, pa.Table], params: Params) -> dict
 
 
 if __name__ == "__main__":
-    run(main)
+    common.run(main)

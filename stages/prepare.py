@@ -13,23 +13,23 @@ from nli.corpus.sources import load_corpus
 from nli.project.git import keep_out_of_git
 from nli.project.params import Params
 
-from .common import LAYOUT, OFFICIAL_TAGS, PAIRS, run, write_metrics
+from . import common
 
 
 def main(params: Params) -> None:
     folder = Path(params.data.folder)
     keep_out_of_git(folder)
     challenges = challenge_files(params.challenge, params.data, params.download)
-    others = params.vectors.file, params.model.encoder, params.xnli.translator
+    others = params.vectors.file, params.model.pretrained, params.xnli.translator
     folders = params.download.folder, params.challenge.folder, params.xnli.folder
     taken = [Path(x) for x in (*others, *folders, *challenges.values(), *companions(folder)) if x]
     splits, layout = load_corpus(params.data, params.download, taken)
     if params.data.corpus in ("multinli", "folder"):
-        splits = with_tags(splits, folder, OFFICIAL_TAGS) | kaggle_splits(folder)
+        splits = with_tags(splits, folder, common.OFFICIAL_TAGS) | kaggle_splits(folder)
     splits |= {name: read_challenge(name, file) for name, file in challenges.items()}
-    write_splits(PAIRS, {name: split.pairs for name, split in splits.items()})
-    write_json(LAYOUT, layout)
-    write_metrics("prepare", {name: report(name, splits) for name in splits})
+    write_splits(common.PAIRS, {name: split.pairs for name, split in splits.items()})
+    write_json(common.LAYOUT, layout)
+    common.write_metrics("prepare", {name: report(name, splits) for name in splits})
     print(f"Labels: {', '.join(sorted(labels_in(splits[TRAIN].pairs)))}")
 
 
@@ -48,4 +48,4 @@ def report(name: str, splits: dict[str, Split]) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    run(main)
+    common.run(main)

@@ -6,17 +6,17 @@ from nli.core.tables import read_table, write_splits
 from nli.evaluation.phenomena import tag_pairs
 from nli.project.params import Params
 
-from .common import TAGS, TRIPLETS, all_splits, run, write_metrics
+from . import common
 
 
 def main(params: Params) -> None:
-    triplets = read_table(TRIPLETS, columns=["text_id", "word", "relation", "features"])
-    splits = all_splits(columns=["premise_id", "hypothesis_id"])
+    triplets = read_table(common.TRIPLETS, columns=["text_id", "word", "relation", "features"])
+    splits = common.all_splits(columns=["premise_id", "hypothesis_id"])
     tags = {name: tag_pairs(pairs, triplets) for name, pairs in splits.items() if name != "train"}
-    write_splits(TAGS, {name: pa.table({"rule_tags": each}) for name, each in tags.items()})
+    write_splits(common.TAGS, {name: pa.table({"rule_tags": each}) for name, each in tags.items()})
     every = [pair for each in tags.values() for pair in each]
-    write_metrics("tag", {"pairs": len(every), "tagged": sum(map(bool, every))})
+    common.write_metrics("tag", {"pairs": len(every), "tagged": sum(map(bool, every))})
 
 
 if __name__ == "__main__":
-    run(main)
+    common.run(main)

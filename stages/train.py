@@ -5,28 +5,28 @@ from pathlib import Path
 import torch
 from filelock import FileLock
 
-import nli
-from nli.bundle.folder import Bundle
+from nli.bundle.folder import Bundle, Description
 from nli.core.device import best_device, hardware
 from nli.core.files import fingerprint
 from nli.core.processes import Ranks, process_group
 from nli.features.arrays import Features
 from nli.project.params import Params
+from nli.project.release import code_hashes
+from nli.training.assemble import assemble
 from nli.training.launch import launch
-from nli.training.trainer import History, Trainer
+from nli.training.trainer import History
 
-from .common import ENCODER_SOURCE, MODEL, TRAINING_FEATURES, WORK, run, write_metrics, write_plot
+from . import common
 
 
 def checkpoint_path(params: Params, ranks: Ranks) -> Path:
     """Named by all that shapes the weights, so that only the same run resumes from it."""
-    package = Path(nli.__file__).parent
     packages = "features", "ops", "layers", "models", "training"
-    code = sorted(file for name in packages for file in (package / name).rglob("*.py"))
+    code = [hashed for path, hashed in code_hashes().items() if path.name in packages]
     settings = params.model.model_dump(), params.train.model_dump(exclude={"checkpoint_seconds"})
-    inputs = sorted([*TRAINING_FEATURES.iterdir(), *ENCODER_SOURCE.glob("*")])
+    inputs = sorted([*common.TRAINING_FEATURES.iterdir(), *common.ENCODER_SOURCE.glob("*")])
     key = fingerprint(settings, ranks.world, inputs, code, torch.__version__)
-    return WORK / "train" / f"{key}.pt"
+    return common.WORK / "train" / f"{key}.pt"
 
 
 def main(params: Params) -> None:
@@ -36,28 +36,33 @@ def main(params: Params) -> None:
         return
     with process_group("nccl" if best_device().type == "cuda" else "gloo") as ranks:
         checkpoint = checkpoint_path(params, ranks)
-        trainer = Trainer(Features.load(TRAINING_FEATURES), params.model, params.train)
+        features = Features.load(common.TRAINING_FEATURES)
+        description = Description.of(features, params.model)
+        trainer = assemble(features, description, params.train)
+        del features  # the trainer has its own copy, on its device
         if ranks.rank:
             trainer.run(checkpoint)
             return
         with FileLock(checkpoint.with_suffix(".lock")):
             machine = f"{ranks.world} x " * (ranks.world > 1) + hardware(trainer.device)
-            report(trainer.run(checkpoint), trainer.history, machine)
+            report(Bundle(description, trainer.run(checkpoint)), trainer.history, machine)
             checkpoint.unlink()
 
 
 def report(bundle: Bundle, history: History, machine: str) -> None:
-    bundle.save(MODEL)
-    write_plot("learning", history.epochs)
+    bundle.save(common.MODEL)
+    common.write_plot("learning", history.epochs)
     metrics = {
         "epochs": len(history.epochs),
         "best_epoch": history.best["epoch"],
         "dev_accuracy": history.best["dev_accuracy"],
         "parameters": sum(weight.numel() for weight in bundle.model.parameters()),
     }
-    write_metrics("train", metrics)
-    write_metrics("timing", {"train_seconds": round(history.seconds, 1), "hardware": machine})
+    common.write_metrics("train", metrics)
+    common.write_metrics(
+        "timing", {"train_seconds": round(history.seconds, 1), "hardware": machine}
+    )
 
 
 if __name__ == "__main__":
-    run(main)
+    common.run(main)

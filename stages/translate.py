@@ -5,7 +5,7 @@ from nli.core.tables import write_splits
 from nli.corpus.xnli import xnli_files
 from nli.project.params import HUB_LOCK, Params
 
-from .common import TRANSLATIONS, WORK, run, write_metrics
+from . import common
 
 
 def main(params: Params) -> None:
@@ -18,10 +18,12 @@ def main(params: Params) -> None:
         if settings.foreign and settings.translator != "official":
             pinned = hub.pinned(settings.translator, "translator", HUB_LOCK)
             settings = settings.model_copy(update={"translator": pinned})
-        splits, metrics = translate_xnli(settings, files, params.data.seed, WORK / "translate")
-    write_splits(TRANSLATIONS, splits)
-    write_metrics("translate", {"languages": len(set(params.xnli.languages)), **metrics})
+        splits, metrics = translate_xnli(
+            settings, files, params.data.seed, common.WORK / "translate"
+        )
+    write_splits(common.TRANSLATIONS, splits)
+    common.write_metrics("translate", {"languages": len(set(params.xnli.languages)), **metrics})
 
 
 if __name__ == "__main__":
-    run(main)
+    common.run(main)

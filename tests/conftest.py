@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import threading
@@ -5,11 +6,12 @@ from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from filelock import FileLock
 from typer.testing import CliRunner
 
-from nli import Predictor
 from nli.cli.app import app
 from nli.core.download import DownloadSettings
+from nli.syntax import parsers
 from nli.syntax.parsers import fetch_parser
 from tests.support import tiny_stanza
 from tests.support.models import save_model
@@ -61,20 +63,36 @@ def spacy_parser(spacy_model):
 
 
 @pytest.fixture(scope="session")
-def stanza_folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("archives") / "stanza"
-    folder.mkdir()
-    result = subprocess.run(
-        [sys.executable, tiny_stanza.__file__, folder], cwd=folder, capture_output=True, text=True
-    )
-    assert result.returncode == 0, result.stderr[-3000:]
+def built_once(tmp_path_factory):
+    """Gives a folder that `build` has filled, in whichever of this run's workers asked first."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+
+    def folder(name, build):
+        with FileLock(root / f"{name}.lock"):
+            if not (root / f"{name}.done").exists():
+                (root / name).mkdir(parents=True, exist_ok=True)
+                build(root / name)
+                (root / f"{name}.done").touch()
+        return root / name
+
     return folder
+
+
+@pytest.fixture(scope="session")
+def stanza_folder(built_once):
+    def train(folder):
+        command = [sys.executable, tiny_stanza.__file__, folder]
+        result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr[-3000:]
+
+    return built_once("stanza", train)
 
 
 @pytest.fixture
 def loaded_parser(spacy_parser, monkeypatch):
-    """Predictors share the session's parser, which takes seconds to load."""
-    monkeypatch.setattr(Predictor, "parser", spacy_parser)
+    """Predictors and stages share the session's parser, which takes seconds to load."""
+    monkeypatch.setattr(parsers, "SpacyParser", lambda *_: spacy_parser)
 
 
 @pytest.fixture(scope="session")

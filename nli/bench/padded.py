@@ -3,12 +3,14 @@
 Shape letters: B pairs, M and N the longest premise and hypothesis, W words' width, D hidden width.
 """
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, pad
 
 from nli.features.batch import Batch, Passages
-from nli.models.rhd.context import Context
+from nli.models.rhd.context import WindowContext
 from nli.models.rhd.model import RHD
 
 
@@ -16,7 +18,7 @@ class PaddedRHD(nn.Module):
     def __init__(self, model: RHD) -> None:
         """The same function as `model`, on its very weights."""
         super().__init__()
-        self.model = model
+        self.model: Any = model
 
     def forward(self, batch: Batch) -> Tensor:
         model = self.model
@@ -36,7 +38,7 @@ class PaddedRHD(nn.Module):
             comp("dep_x", p_dep, h_head),
         ]
         v = model.match.t2(model.match.t1(torch.cat(parts, -1)).relu()).relu()  # [B, M, N, D]
-        e = model.score(v).squeeze(-1)
+        e = nn.Sequential(*model.score)(v).squeeze(-1)
         by_row = e.masked_fill(~h_mask[:, None], -torch.inf).softmax(2)
         by_column = e.masked_fill(~p_mask[:, :, None], -torch.inf).softmax(1)
         pooled = []
@@ -53,9 +55,9 @@ class PaddedRHD(nn.Module):
         mask = position < runs.length[:, None]
         word = torch.where(mask, runs.start[:, None] + position, runs.start[:, None])  # [B, M]
 
-        relations = model.adapt_relation(model.relation_vectors[passages.relation[word]])
-        words = model.adapt_word(model.dropout(passages.vectors[word]))
-        if model.context is not None:
+        relations = model.adapt.relation(model.adapt.relation_vectors[passages.relation[word]])
+        words = model.adapt.word(model.dropout(passages.vectors[word]))
+        if isinstance(model.context, WindowContext):
             words = _enhance(model.context, words, mask)
         head = passages.head_word[passages.head[word]] - runs.start[:, None]
         is_root = head >= runs.length[:, None]
@@ -63,7 +65,7 @@ class PaddedRHD(nn.Module):
         return relations, torch.where(is_root[..., None], model.root, heads), words, mask
 
 
-def _enhance(context: Context, words: Tensor, mask: Tensor) -> Tensor:
+def _enhance(context: WindowContext, words: Tensor, mask: Tensor) -> Tensor:
     reach = context.window
     near = pad(words, (0, 0, reach, reach)).unfold(1, 2 * reach + 1, 1).mT  # [B, M, 2L+1, W]
     distance = torch.arange(-reach, reach + 1, device=words.device).abs()

@@ -16,20 +16,23 @@ from torch.nn.functional import cross_entropy
 
 from nli.bench.broadcast import BroadcastBiMPM
 from nli.bench.padded import PaddedRHD
-from nli.core.device import best_device, hardware
+from nli.bundle.folder import Description
+from nli.core.device import hardware
 from nli.core.progress import progress_bar
 from nli.errors import InputError
-from nli.evaluation.inference import predict_logits
 from nli.features.arrays import Features
+from nli.models.base import ModelSettings
 from nli.models.build import has_fixed_shapes
 from nli.models.cbimpm.bimpm import BiMPM
+from nli.models.inference import predict_logits
 from nli.models.rhd.model import RHD
-from nli.models.settings import ARCHITECTURE, ModelSettings
+from nli.models.settings import SIZES
 from nli.ops.meter import Meter
+from nli.training.assemble import assemble
+from nli.training.loss import gold_loss
 from nli.training.optimizer import build_optimizer
 from nli.training.settings import TrainSettings
 from nli.training.step import Step
-from nli.training.trainer import describe
 
 MATRIX_SIDE = {"cpu": 2048, "cuda": 8192}
 TURN = {"cpu": 1, "cuda": 50}  # batches between two readings of the clock
@@ -67,12 +70,9 @@ class Contestant:
 def benchmark(
     features: Features, settings: ModelSettings, train: TrainSettings, turns: int
 ) -> dict[str, Any]:
-    device, description = best_device(), describe(features, settings)
-    data = description.dataset(features.splits["train"], device)
-    torch.manual_seed(0)
-    model = description.build().to(device)
-    step = Step(model, data, train)
-    contestants = _contestants(model, step, train)
+    trainer = assemble(features, Description.of(features, settings), train)
+    data, device, step = trainer.data, trainer.device, trainer.update
+    contestants = _contestants(trainer.model, settings, step, train)
 
     rng, size = np.random.default_rng(0), min(train.batch_size, len(data))
     rounds = [
@@ -117,26 +117,25 @@ def benchmark(
     }
 
 
-def _literal(model: nn.Module) -> nn.Module:
-    if isinstance(model, RHD) and _is_the_papers(model.settings):
+def _literal(model: nn.Module, settings: ModelSettings) -> nn.Module:
+    changed = settings.model_dump(exclude_defaults=True).keys()
+    if isinstance(model, RHD) and changed <= {*SIZES, "window"}:
         return PaddedRHD(model)
     if isinstance(model, BiMPM):
         return BroadcastBiMPM(model)
     raise InputError("Only the papers' RHD and BiMPMs have a literal form. Choose their preset.")
 
 
-def _is_the_papers(settings: ModelSettings) -> bool:
-    return settings.model_dump(include=ARCHITECTURE) == ModelSettings().model_dump(
-        include=ARCHITECTURE
-    )
-
-
-def _contestants(model: nn.Module, step: Step, train: TrainSettings) -> dict[str, Contestant]:
+def _contestants(
+    model: nn.Module, settings: ModelSettings, step: Step, train: TrainSettings
+) -> dict[str, Contestant]:
     """Both forms start from the same weights, with the same optimiser and precision."""
-    data, literal = step.data, _literal(copy.deepcopy(model))
+    data, literal = step.data, _literal(copy.deepcopy(model), settings)
     optimizer = build_optimizer(literal, train)
     eager = (
-        Step(model, data, train.model_copy(update={"compile": False})) if step.compiled else step
+        Step(model, data, gold_loss, train.model_copy(update={"compile": False}))
+        if step.compiled
+        else step
     )
 
     def ours(step: Step) -> Callable[[np.ndarray], object]:

@@ -4,115 +4,80 @@ import json
 from dataclasses import asdict
 from typing import Annotated, Literal
 
-import typer
+from typer import Option
 
-from nli.cli import options as opt
+from nli.cli.job import Job, with_job
+from nli.cli.output import Output, check_output, output_format, writing
 from nli.errors import InputError
 
 MOST_EXPLAINED = 200
 
 
+@with_job("labels")
 def predict(
-    file: opt.File = None,
-    model: opt.Model = opt.MODEL,
-    premise: opt.Premise = None,
-    hypothesis: opt.Hypothesis = None,
-    output: opt.Output = None,
-    kind: Annotated[Literal["jsonl", "csv", "parquet"] | None, typer.Option("--format")] = None,
-    column: opt.Column = None,
-    encoding: opt.Encoding = "utf-8",
-    language: opt.Language = "en",
-    translator: opt.Translator = None,
-    downloads: opt.Downloads = None,
-    vectors: opt.Vectors = None,
+    job: Job,
+    output: Output = None,
+    kind: Annotated[Literal["jsonl", "csv", "parquet"] | None, Option("--format")] = None,
 ) -> None:
     """Label pairs, and keep their order and their other columns."""
-    chosen = opt.output_format(output, kind, {f".{x}": x for x in ("jsonl", "csv", "parquet")})
+    chosen = output_format(output, kind, {f".{x}": x for x in ("jsonl", "csv", "parquet")})
     if chosen == "parquet" and output is None:
         raise InputError("Parquet is not text. Name a file for it with --output.")
-    opt.check_output(output, model, file, vectors)
+    check_output(output, job.inputs)
 
     from nli.predict.jobs import write_predictions
 
-    with opt.opened((file, premise, hypothesis), model, column, encoding, language) as source:
-        predictor = opt.load(model, language, translator, downloads, vectors)
-        with opt.writing(output) as stream:
-            write_predictions(predictor, source, stream, chosen)
+    with job.opened() as (predictor, source), writing(output) as stream:
+        write_predictions(predictor, source, stream, chosen)
 
 
-def evaluate(
-    file: opt.File = None,
-    model: opt.Model = opt.MODEL,
-    column: opt.Column = None,
-    encoding: opt.Encoding = "utf-8",
-    labels: opt.Labels = None,
-    language: opt.Language = "en",
-    translator: opt.Translator = None,
-    downloads: opt.Downloads = None,
-    vectors: opt.Vectors = None,
-) -> None:
+@with_job("premise", "hypothesis")
+def evaluate(job: Job) -> None:
     """Score a model on a labelled file."""
     from nli.predict.jobs import score
 
-    given = file, None, None
-    with opt.opened(given, model, column, encoding, language, labels, "required") as source:
-        predictor = opt.load(model, language, translator, downloads, vectors)
+    with job.opened("required") as (predictor, source):
         print(json.dumps(score(predictor, source), indent=2))
 
 
+@with_job()
 def explain(
-    file: opt.File = None,
-    model: opt.Model = opt.MODEL,
-    premise: opt.Premise = None,
-    hypothesis: opt.Hypothesis = None,
-    output: opt.Output = None,
-    kind: Annotated[Literal["text", "json", "html"] | None, typer.Option("--format")] = None,
-    top: Annotated[int, typer.Option(min=1, max=MOST_EXPLAINED, help="Pairs to show.")] = 10,
-    column: opt.Column = None,
-    encoding: opt.Encoding = "utf-8",
-    labels: opt.Labels = None,
-    language: opt.Language = "en",
-    translator: opt.Translator = None,
-    downloads: opt.Downloads = None,
-    vectors: opt.Vectors = None,
+    job: Job,
+    output: Output = None,
+    kind: Annotated[Literal["text", "json", "html"] | None, Option("--format")] = None,
+    top: Annotated[int, Option(min=1, max=MOST_EXPLAINED, help="Pairs to show.")] = 10,
 ) -> None:
     """Show trees, alignments and pushes: of one pair, or of a file's most confident errors."""
-    chosen = opt.output_format(output, kind, {".txt": "text", ".json": "json", ".html": "html"})
-    opt.check_output(output, model, file, vectors)
+    chosen = output_format(output, kind, {".txt": "text", ".json": "json", ".html": "html"})
+    check_output(output, job.inputs)
 
     from nli.explain.page import render_page
-    from nli.explain.selection import select
     from nli.explain.terminal import render_text
+    from nli.predict.selection import select
 
-    given = file, premise, hypothesis
-    with opt.opened(given, model, column, encoding, language, labels, "optional") as source:
-        predictor = opt.load(model, language, translator, downloads, vectors)
+    with job.opened("optional") as (predictor, source):
         selection = select(predictor, source, top)
     if chosen == "json":
         text = json.dumps([asdict(x) for x in selection.explanations], ensure_ascii=False) + "\n"
     else:
         text = render_page(selection) if chosen == "html" else render_text(selection, not output)
-    with opt.writing(output) as stream:
+    with writing(output) as stream:
         stream.write(text.encode())
 
 
+@with_job("premise", "hypothesis", "labels", "language", "translator")
 def faithfulness(
-    file: opt.File = None,
-    model: opt.Model = opt.MODEL,
-    pairs: Annotated[int, typer.Option(min=1, help="The size of the sample.")] = 1000,
-    seed: Annotated[int, typer.Option(min=0, help="Of the sample and the random masks.")] = 0,
-    column: opt.Column = None,
-    encoding: opt.Encoding = "utf-8",
-    downloads: opt.Downloads = None,
-    vectors: opt.Vectors = None,
+    job: Job,
+    pairs: Annotated[int, Option(min=1, help="The size of the sample.")] = 1000,
+    seed: Annotated[int, Option(min=0, help="Of the sample and the random masks.")] = 0,
 ) -> None:
     """Measure how far masking the triplets that explanations rank highest moves the model."""
     import numpy as np
 
     from nli.explain.faithfulness import faithfulness
 
-    with opt.opened((file, None, None), model, column, encoding) as source:
+    with job.opened() as (predictor, source):
         chosen = set(np.random.default_rng(seed).permutation(source.size)[:pairs])
         sample = (pair for k, pair in enumerate(source.pairs()) if k in chosen)
-        predictor = opt.load(model, "en", None, downloads, vectors)
-        print(json.dumps(faithfulness(predictor, sample, seed), indent=2))
+        parts = (arrays for _, _, arrays in predictor.prepare(sample))
+        print(json.dumps(faithfulness(predictor.bundle, parts, seed, predictor.device), indent=2))

@@ -3,23 +3,45 @@
 import ctypes
 import os
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import torch
 
+from nli.core import program
 from nli.core.processes import Ranks
+from nli.errors import InputError
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, MADV_HUGEPAGE = -1, -3, 14  # from glibc's headers
 
 
-def best_device() -> torch.device:
-    """This rank's GPU if the machine has any, else the CPU, made ready for models."""
-    if not torch.cuda.is_available():
+def best_device(asked: torch.device | str | None = None) -> torch.device:
+    """The one asked for, or this rank's GPU if the machine has any, or the CPU.
+
+    In our own programs, the process is also made ready for it.
+    """
+    rank = Ranks.current().local_rank
+    try:
+        device = torch.device(asked or (f"cuda:{rank}" if torch.cuda.is_available() else "cpu"))
+        torch.empty(0, device=device)
+    except (AssertionError, ImportError, RuntimeError) as error:
+        cause = str(error)[:100].partition("\n")[0]
+        raise InputError(f"The device {asked} cannot be used ({cause}). Try cpu.") from None
+    if program.started and device.type == "cuda":
+        torch.cuda.set_device(device)
+    elif program.started:
         _reuse_freed_memory()
         _prefer_onednn()
-        return torch.device("cpu")
-    torch.cuda.set_device(Ranks.current().local_rank)
-    return torch.device("cuda", torch.cuda.current_device())
+    return device
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """The process gets its own random state back afterwards."""
+    with torch.random.fork_rng([device] if device.type == "cuda" else []):
+        torch.manual_seed(seed)
+        yield
 
 
 def has_bf16(device: torch.device) -> bool:

@@ -11,6 +11,7 @@ from typing import Literal
 from filelock import FileLock
 from pydantic import Field
 
+from nli.core import program
 from nli.core.files import file_hash, fingerprint, replacing_folder
 from nli.core.settings import Settings
 from nli.errors import InputError
@@ -119,7 +120,8 @@ def _download(archive: Archive, retries: int) -> Path:
         if not archive.sha256 and not archive.is_whole(Path(draft)):
             raise ValueError(archive.fault)  # as pooch does for a wrong checksum
 
-    pooch.get_logger().setLevel("WARNING")
+    if program.started:
+        pooch.get_logger().setLevel("WARNING")
     store = pooch.create(
         path=cache_root() / "archives" / (archive.sha256 or fingerprint(archive.url))[:12],
         base_url="",

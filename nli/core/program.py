@@ -23,6 +23,12 @@ def start() -> None:
     sys.excepthook = _report
 
 
+def start_if_run() -> None:
+    """For a package's own import, if `python -m` is on its way to one of its modules."""
+    if sys.argv[0] == "-m":
+        start()
+
+
 def _stop(number: int, _: FrameType | None) -> None:
     """Unwind, so that drafts are removed."""
     signal.signal(number, signal.SIG_DFL)

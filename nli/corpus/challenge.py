@@ -4,12 +4,12 @@ from pathlib import Path
 
 from nli.core.download import DownloadSettings, fetch
 from nli.corpus.archives import BREAKING_NLI, HANS, SNLI_HARD
+from nli.corpus.folder import one_file
 from nli.corpus.labels import CONTRADICTION, ENTAILMENT, NEUTRAL, NON_ENTAILMENT
 from nli.corpus.pairs import Split, first_place, read_split
 from nli.corpus.settings import ChallengeSettings, DataSettings
 from nli.corpus.sources import open_zip
 from nli.errors import InputError
-from nli.formats.read import SUFFIXES, stem_of, suffix_of
 
 ARCHIVES = {"snli_hard": SNLI_HARD, "breaking_nli": BREAKING_NLI, "hans": HANS}
 
@@ -25,22 +25,8 @@ def challenge_files(
         )
     if settings.folder is None:
         return {name: fetch(ARCHIVES[name], download) for name in settings.sets}
-    return {name: _find(name, Path(settings.folder)) for name in settings.sets}
-
-
-def _find(name: str, folder: Path) -> Path:
-    official = ARCHIVES[name].file_name
-    found = [
-        file
-        for file in sorted(folder.glob("*"))
-        if file.name == official or (stem_of(file) == name and suffix_of(file) in SUFFIXES)
-    ]
-    if len(found) != 1:
-        raise InputError(
-            f"{folder} has {len(found)} files for {name}. Keep one, named {official} or such as "
-            f"{name}.jsonl, or set challenge.folder to null to download it."
-        )
-    return found[0]
+    folder = Path(settings.folder)
+    return {x: one_file(folder, x, ARCHIVES[x].file_name, "challenge") for x in settings.sets}
 
 
 def read_challenge(name: str, file: Path) -> Split:

@@ -61,6 +61,18 @@ def find_files(folder: Path, taken: Collection[Path] = ()) -> Files:
     return found
 
 
+def one_file(folder: Path, name: str, official: str, section: str) -> Path:
+    """A known corpus's, by our name or by its own. XNLI's official .jsonl and .tsv are the same."""
+    theirs = [x for x in folder.glob(official) if stem_of(x) == Path(official.lower()).stem]
+    ours = [x for x in folder.glob("*") if stem_of(x) == name and suffix_of(x) in SUFFIXES]
+    if len(found := sorted(theirs)[:1] or ours) != 1:
+        raise InputError(
+            f"{folder} has {len(found)} files for {name}. Keep one, named {official} or such as "
+            f"{name}.jsonl, or set {section}.folder to null to download it."
+        )
+    return found[0]
+
+
 def _is_taken(file: Path, folder: Path, taken: set[Path]) -> bool:
     inside = (path for path in (file, *file.parents) if folder in path.parents)
     return any(path.resolve() in taken for path in inside)

@@ -6,7 +6,6 @@ LABELS = ("entailment", "neutral", "contradiction")
 ENTAILMENT, NEUTRAL, CONTRADICTION = LABELS
 NON_ENTAILMENT = "non-entailment"  # neutral or contradiction, in a corpus that has two labels
 NLI_LABELS = {*LABELS, NON_ENTAILMENT}
-NO_LABEL = -100  # in place of a label's index; cross_entropy ignores it
 
 
 def label_set(found: Collection[str]) -> Sequence[str]:

@@ -7,12 +7,12 @@ from pathlib import Path
 from nli.core.download import DownloadSettings, fetch
 from nli.corpus.archives import XNLI, XNLI_MT
 from nli.corpus.columns import LABELLED, Columns
+from nli.corpus.folder import one_file
 from nli.corpus.records import Record, read_records
 from nli.corpus.sampling import by_premise
 from nli.corpus.settings import XnliSettings
 from nli.corpus.sources import open_zip
 from nli.errors import InputError
-from nli.formats.read import SUFFIXES, stem_of, suffix_of
 from nli.formats.rows import File
 
 PARTS = ("dev", "test")
@@ -25,24 +25,10 @@ def xnli_files(settings: XnliSettings, download: DownloadSettings) -> dict[str, 
     if settings.translator == "official" and settings.foreign:
         names += [f"{part}.en" for part in PARTS]
     if settings.folder is not None:
-        return {name: _find(Path(settings.folder), name) for name in names}
+        return {x: one_file(Path(settings.folder), x, f"xnli.{x}.*", "xnli") for x in names}
     archives = {name: XNLI_MT if name.endswith(".en") else XNLI for name in names}
     paths = {archive: fetch(archive, download) for archive in dict.fromkeys(archives.values())}
     return {name: paths[archive] for name, archive in archives.items()}
-
-
-def _find(folder: Path, name: str) -> Path:
-    files = [file for file in sorted(folder.glob("*")) if suffix_of(file) in SUFFIXES]
-    for file in files:
-        if stem_of(file) == f"xnli.{name}":  # the official .jsonl and .tsv hold the same
-            return file
-    found = [file for file in files if stem_of(file) == name]
-    if len(found) != 1:
-        raise InputError(
-            f"{folder} has {len(found)} files such as {name}.jsonl or xnli.{name}.jsonl. "
-            "Keep one, or set xnli.folder to null to download XNLI."
-        )
-    return found[0]
 
 
 def read_languages(path: Path, name: str, languages: Sequence[str]) -> Languages:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.stats import binomtest
 
 from nli.corpus.labels import fold, label_set
 
@@ -14,6 +13,8 @@ def scores(outcomes: Mapping[tuple[str, str], int], model_labels: Sequence[str])
 
     The interval is Wilson's, at 95%. A label that never occurs has no F1.
     """
+    from scipy.stats import binomtest  # slow to import
+
     labels = label_set({*model_labels, *(gold for gold, _ in outcomes)})
     counts = np.zeros((len(labels), len(labels)), int)
     for outcome, count in outcomes.items():

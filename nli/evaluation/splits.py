@@ -15,6 +15,7 @@ from nli.corpus.pairs import IDS, labels_in
 from nli.corpus.roles import TRAIN, choosing_splits
 from nli.evaluation.breakdown import PUBLIC_GROUPS, accuracy_by, breakdown
 from nli.evaluation.scores import scores
+from nli.formats.rows import guarded
 from nli.formats.write import write_csv
 
 # The groups that belong among a split's headline figures. HANS's genre is its heuristic.
@@ -55,7 +56,7 @@ def figures(name: str, predictions: pa.Table, model_labels: Sequence[str]) -> Fi
         public = rows.assign(genre=rows["genre"].where(rows["genre"].isin(PUBLIC_GROUPS)))
         metrics["accuracy_by"] = accuracy_by(public, *ACCURACY_BY[name])
     cells = [
-        {"split": name, "gold": gold, "predicted": predicted, "pairs": count}
+        {"split": name, "gold": guarded(gold), "predicted": guarded(predicted), "pairs": count}
         for gold, row in metrics.pop("confusion").items()
         for predicted, count in row.items()
     ]

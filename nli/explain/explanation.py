@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import torch
 
+from nli.bundle.folder import Bundle, Description
 from nli.errors import InputError
 from nli.explain.pushes import find_pushes
 from nli.features.arrays import Arrays
-from nli.predict.predictor import Pair, Predictor
 
 
 @dataclass(frozen=True)
@@ -57,22 +58,29 @@ class Explanation:
         return max(abs(push) for triplet in triplets for push in triplet.push.values())
 
 
-def check_explainable(predictor: Predictor) -> None:
-    if (name := predictor.description.model.name) != "rhd":
+class Selection(NamedTuple):
+    title: str
+    explanations: list[Explanation]
+
+
+def check_explainable(description: Description) -> None:
+    if not description.model.shown_alignment:
         raise InputError(
-            f"This is a {name} model, which compares no triplets. "
+            f"This is a {description.model.name} model, which compares no triplets. "
             "Use `nli predict`, or train one with model.name rhd."
         )
 
 
-def explain(predictor: Predictor, pairs: Iterable[Pair]) -> Iterator[Explanation]:
-    check_explainable(predictor)
-    labels = predictor.description.labels
+def explain(
+    bundle: Bundle, arrays: Arrays, translations: Iterable[dict[str, Any]], device: torch.device
+) -> Iterator[Explanation]:
+    description = bundle.description
+    data, arrays = description.dataset(arrays, device), description.as_read(arrays)
 
     def by_label(values: np.ndarray) -> dict[str, float]:
-        return dict(zip(labels, values.tolist(), strict=True))
+        return dict(zip(description.labels, values.tolist(), strict=True))
 
-    def passage(arrays: Arrays, text: int, pushes: np.ndarray, weights: np.ndarray) -> Passage:
+    def passage(text: int, pushes: np.ndarray, weights: np.ndarray) -> Passage:
         span = arrays.span(text)
         columns = arrays.relation[span], arrays.head[span].tolist(), arrays.words(text)
         triplets = [
@@ -87,22 +95,17 @@ def explain(predictor: Predictor, pairs: Iterable[Pair]) -> Iterator[Explanation
         ]
         return Passage(arrays.texts[text], triplets)
 
-    for prepared in predictor.prepare(pairs):
-        data = predictor.dataset(prepared.arrays)
-        arrays = predictor.description.as_read(prepared.arrays)
-        for k, translation in enumerate(prepared.translations):
-            batch = data.batch(np.array([k]))
-            found, rows = find_pushes(predictor.model, batch), batch.sizes.premise_words
-            assert found.output.alignment is not None
-            down, up = (x.detach().view(rows, -1).cpu().numpy() for x in found.output.alignment[1:])
-            pushes, scores = found.pushes.cpu().numpy(), found.scores[0].cpu()
-            prediction = predictor.prediction(scores.softmax(0).tolist(), translation)
-            yield Explanation(
-                label=prediction.label,
-                probabilities=prediction.probabilities,
-                premise=passage(arrays, arrays.premise[k], pushes[:rows], down),
-                hypothesis=passage(arrays, arrays.hypothesis[k], pushes[rows:], up.T),
-                rest=by_label(scores.numpy() - pushes.sum(0)),
-                translation=translation,
-                alignment_of=predictor.description.model.shown_alignment,
-            )
+    for k, translation in enumerate(translations):
+        batch = data.batch(np.array([k]))
+        found, rows = find_pushes(bundle.model, batch), batch.sizes.premise_words
+        assert found.output.alignment is not None
+        down, up = (x.detach().view(rows, -1).cpu().numpy() for x in found.output.alignment[1:])
+        pushes, scores = found.pushes.cpu().numpy(), found.scores[0].cpu()
+        yield Explanation(
+            *description.answer(scores.softmax(0)),
+            premise=passage(arrays.premise[k], pushes[:rows], down),
+            hypothesis=passage(arrays.hypothesis[k], pushes[rows:], up.T),
+            rest=by_label(scores.numpy() - pushes.sum(0)),
+            translation=translation,
+            alignment_of=str(description.model.shown_alignment),
+        )

@@ -6,28 +6,30 @@ from typing import Any
 import numpy as np
 import torch
 
+from nli.bundle.folder import Bundle
 from nli.core.progress import progress_bar
-from nli.evaluation.inference import BUDGET
 from nli.explain.explanation import check_explainable
 from nli.explain.pushes import find_pushes, with_presence
 from nli.features.arrays import Arrays
 from nli.features.batch import Batch
-from nli.predict.predictor import Pair, Predictor
+from nli.models.inference import BUDGET
 
 MASKED = 0.2  # of a pair's triplets
 RANKINGS = ("explanation", "random", "most_overlap", "least_overlap")
 
 
-def faithfulness(predictor: Predictor, pairs: Iterable[Pair], seed: int) -> dict[str, Any]:
+def faithfulness(
+    bundle: Bundle, parts: Iterable[Arrays], seed: int, device: torch.device
+) -> dict[str, Any]:
     """The mean fall in the predicted label's probability, when each ranking's top is masked."""
-    check_explainable(predictor)
+    check_explainable(bundle.description)
     rng, found = np.random.default_rng(seed), []
-    for prepared in predictor.prepare(pairs):
-        arrays, data = prepared.arrays, predictor.dataset(prepared.arrays)
+    for arrays in parts:
+        data = bundle.description.dataset(arrays, device)
         pieces = list(data.pieces(np.arange(len(data)), BUDGET))
         for piece in progress_bar("Masking", iterable=pieces, leave=False):
             overlaps = [_overlap(arrays, pair) for pair in piece]
-            found += _falls(predictor, data.batch(piece), overlaps, rng)
+            found += _falls(bundle.model, data.batch(piece), overlaps, rng)
     falls, errors = np.mean(found, 0), np.std(found, 0) / len(found) ** 0.5
     return {
         "pairs": len(found),
@@ -38,10 +40,10 @@ def faithfulness(predictor: Predictor, pairs: Iterable[Pair], seed: int) -> dict
 
 
 def _falls(
-    predictor: Predictor, batch: Batch, overlaps: list[np.ndarray], rng: np.random.Generator
+    model: torch.nn.Module, batch: Batch, overlaps: list[np.ndarray], rng: np.random.Generator
 ) -> list[list[float]]:
     """For each pair, under each ranking."""
-    found = find_pushes(predictor.model, batch)
+    found = find_pushes(model, batch)
     before, label = found.scores.softmax(1).max(1, keepdim=True)
     owner = torch.cat([side.pair for side in batch.words])
     pushes = found.pushes.take_along_dim(label[owner], 1)[:, 0].cpu().numpy()
@@ -53,8 +55,8 @@ def _falls(
         top = np.argsort(-ranks)[:, : max(round(MASKED * len(own)), 1)]
         np.put_along_axis(presence, own[top], 0, 1)
     with torch.no_grad():
-        masks = torch.tensor(presence, device=predictor.device)
-        outputs = [predictor.model(with_presence(batch, mask)) for mask in masks]
+        masks = torch.tensor(presence, device=owner.device)
+        outputs = [model(with_presence(batch, mask)) for mask in masks]
     after = [output.logits.softmax(1).take_along_dim(label, 1) for output in outputs]
     return (before - torch.cat(after, 1)).tolist()
 

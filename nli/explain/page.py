@@ -8,8 +8,7 @@ from rich.cells import cell_len
 
 from nli.corpus.labels import NLI_LABELS
 from nli.explain.arcs import stack_arcs
-from nli.explain.explanation import Explanation, Passage
-from nli.explain.selection import Selection
+from nli.explain.explanation import Explanation, Passage, Selection
 
 WORD_LETTER, RELATION_LETTER = 9.1, 6.1  # in the page's monospace fonts
 LEVEL = 19  # between stacked arcs

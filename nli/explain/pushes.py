@@ -29,8 +29,7 @@ def with_presence(batch: Batch, presence: Tensor) -> Batch:
 
 @torch.enable_grad()
 def find_pushes(model: nn.Module, batch: Batch) -> Pushes:
-    vectors = torch.cat([side.vectors for side in batch.sides])
-    presence = vectors.new_ones(len(vectors), requires_grad=True)
+    presence = batch.premise.vectors.new_ones(sum(batch.sizes[:2]), requires_grad=True)
     with torch.backends.cudnn.flags(enabled=False):  # its LSTM has no derivative outside training
         output = model(with_presence(batch, presence))
     scores = output.logits - output.logits.mean(1, keepdim=True)

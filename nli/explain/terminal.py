@@ -7,8 +7,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from nli.explain.explanation import Explanation, Passage
-from nli.explain.selection import Selection
+from nli.explain.explanation import Explanation, Passage, Selection
 
 UP, DOWN, LEFT, RIGHT = 1, 2, 4, 8
 STROKES = " │││─┘┐┤─└┌├─┴┬┼"  # by the sum of their directions

@@ -13,6 +13,7 @@ from safetensors.numpy import save_file
 from nli.core.files import check_format, read_json, replacing_folder, write_json
 
 FORMAT = 2  # version 1 lacks STRINGS
+NO_LABEL = -100  # in place of a label's index; cross_entropy ignores it
 STRINGS = ("vocabulary", "texts")  # stored as UTF-8, with a line for each
 
 

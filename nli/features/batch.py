@@ -14,8 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from nli.corpus.labels import NO_LABEL
-from nli.features.arrays import Arrays
+from nli.features.arrays import NO_LABEL, Arrays
 
 UNKNOWN_RELATION = 0  # known relations count from 1
 
@@ -96,6 +95,16 @@ class Batch(NamedTuple):
     @property
     def words(self) -> tuple[Runs, Runs]:
         return self.premise.words, self.hypothesis.words
+
+    @property
+    def vectors(self) -> Tensor:
+        return torch.cat([side.vectors for side in self.sides])
+
+    @property
+    def governors(self) -> Tensor:
+        """Each word's head among all words, where a root is its own."""
+        later = self.hypothesis.governor + self.sizes.premise_words
+        return torch.cat([self.premise.governor, later])
 
     @property
     def places(self) -> tuple[Tensor, Tensor]:

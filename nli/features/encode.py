@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nli.corpus.labels import LABELS, NO_LABEL, fold
-from nli.features.arrays import Arrays
+from nli.corpus.labels import LABELS, fold
+from nli.corpus.limits import check_pair
+from nli.features.arrays import NO_LABEL, Arrays
 from nli.features.vectors import Vectors
 
 TRIPLET_COLUMNS = ["text_id", "word", "head", "relation"]
@@ -44,6 +45,7 @@ def encode(
         vocabulary=words,
         texts=texts.to_pylist(),
     )
+    _check_sizes(arrays, pairs)
     coverage = {
         "words": len(word),
         "vocabulary": len(words),
@@ -51,6 +53,15 @@ def encode(
         "word_coverage": float(known[word].mean()),
     }
     return arrays, coverage
+
+
+def _check_sizes(arrays: Arrays, pairs: pa.Table) -> None:
+    """The parser splits off punctuation, which can take a pair over the limit."""
+    p, h = (arrays.length[side].astype(int) for side in (arrays.premise, arrays.hypothesis))
+    largest = int((p * h).argmax())
+    [about] = pairs.slice(largest, 1).to_pylist()
+    place = about.get("place") or f"{about.get('file')}, row {about.get('row')}"
+    check_pair(p[largest], h[largest], place)
 
 
 def _index(column: pa.ChunkedArray) -> tuple[list[str], np.ndarray]:

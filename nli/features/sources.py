@@ -9,7 +9,7 @@ from nli.errors import InputError
 from nli.features.glove import read_glove
 from nli.features.settings import NAMED_SOURCES, VectorSettings
 from nli.features.vectors import Block, Vectors, write_vectors
-from nli.syntax.spacy_model import fetch_spacy_model, spacy_archive
+from nli.syntax.spacy_model import ARCHIVE, fetch_spacy_model
 
 GLOVE = Archive(
     "glove",
@@ -31,9 +31,7 @@ class VectorSource:
             name, checksum = file.name, file_hash(file)
         else:
             name = settings.source
-            checksum = (
-                spacy_archive(download) if name == "spacy" else download.resolve(GLOVE)
-            ).sha256
+            checksum = download.resolve(ARCHIVE if name == "spacy" else GLOVE).sha256
         self.identity = {"name": name, "checksum": checksum}
         self._cache_name = _cache_name(checksum)
 

@@ -1,10 +1,18 @@
-"""What every model gives."""
+"""What every model is built for, and what it gives."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from torch import Tensor
 
 from nli.ops.packed import Grid
+
+
+class Shape(NamedTuple):
+    vector_width: int
+    relations: int
+    labels: int
+    encoder_layout: Path | None = None  # a stored encoder's, whose weights are loaded afterwards
 
 
 class Alignment(NamedTuple):

@@ -4,31 +4,29 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
+import torch
 
 from nli.bundle.folder import Bundle
 from nli.core.device import best_device
 from nli.core.download import DownloadSettings
 from nli.corpus.columns import SIDES
-from nli.corpus.limits import check_pair
 from nli.corpus.pairs import passages
 from nli.corpus.records import Record, language_code
 from nli.errors import InputError
-from nli.evaluation.inference import predict_logits
+from nli.explain.explanation import Explanation, check_explainable, explain
 from nli.features.arrays import Arrays
-from nli.features.batch import Dataset
 from nli.features.encode import encode
 from nli.features.vectors import Vectors
+from nli.models.inference import predict_logits
 from nli.predict.resources import named_parser, named_vectors
 from nli.syntax.parsers import ParserModel
+from nli.syntax.store import triplet_table
 from nli.syntax.tree import Parser
 from nli.translation.pairs import PairTranslator
-
-if TYPE_CHECKING:
-    from nli.explain.explanation import Explanation
 
 CHARACTERS_AT_ONCE = 100_000
 PAIRS_AT_ONCE = 1000
@@ -49,21 +47,16 @@ class Prediction:
     translation: dict[str, str | None] = field(default_factory=dict)
 
 
-class Prepared(NamedTuple):
-    pairs: Sequence[Pair]
-    translations: Sequence[dict[str, Any]]
-    arrays: Arrays
-
-
 class Predictor:
     def __init__(
         self,
         bundle: Bundle,
         parser: ParserModel,
         vectors: Vectors,
+        device: torch.device,
         translator: PairTranslator | None = None,
     ) -> None:
-        self.device, self.description = best_device(), bundle.description
+        self.bundle, self.device, self.description = bundle, device, bundle.description
         self.model = bundle.model.to(self.device).eval()
         self.parser_model, self.vectors, self.translator = parser, vectors, translator
 
@@ -76,76 +69,71 @@ class Predictor:
         translator: str | None = None,
         downloads: str | Path | None = None,
         vectors: str | Path | None = None,
+        device: str | torch.device | None = None,
     ) -> Self:
         """Load a model folder, and fetch the parser and vectors that it names.
 
         Pairs in another `language` go through `translator`. `downloads` is a folder of archives
         to use instead of the network, and `vectors` the file of a model that has its own.
+        `device` is a GPU if there is one, unless it is given.
         """
         folder, language = Path(folder), language_code(language)
         if translator and language == "en":
             raise InputError("A translator needs the pairs' language. Give it with --language.")
-        bundle = Bundle.load(folder)
+        device, bundle = best_device(device), Bundle.load(folder)
         download = DownloadSettings(folder=str(downloads) if downloads else None)
         file = Path(vectors) if vectors else None
         return cls(
             bundle,
             named_parser(bundle.description.parser, download),
             named_vectors(bundle.description.vectors, download, folder, file),
-            None if language == "en" else PairTranslator(language, translator),
+            device,
+            None if language == "en" else PairTranslator(language, translator, device),
         )
 
     def predict(self, pairs: Iterable[Sequence[str]]) -> list[Prediction]:
         """One prediction for each (premise, hypothesis), in order."""
         return [prediction for _, prediction in self.stream(_numbered(pairs))]
 
-    def explain(self, pairs: Iterable[Sequence[str]]) -> list["Explanation"]:
+    def explain(self, pairs: Iterable[Sequence[str]]) -> list[Explanation]:
         """One explanation for each (premise, hypothesis), in order."""
-        from nli.explain.explanation import explain
+        return list(self.explanations(_numbered(pairs)))
 
-        return list(explain(self, _numbered(pairs)))
+    def explanations(self, pairs: Iterable[Pair]) -> Iterator[Explanation]:
+        check_explainable(self.description)
+        for _, translations, arrays in self.prepare(pairs):
+            yield from explain(self.bundle, arrays, translations, self.device)
 
     def stream(self, pairs: Iterable[Pair]) -> Iterator[tuple[Pair, Prediction]]:
-        for prepared in self.prepare(pairs):
-            logits = predict_logits(self.model, self.dataset(prepared.arrays))
-            found = map(self.prediction, logits.softmax(1).tolist(), prepared.translations)
-            yield from zip(prepared.pairs, found, strict=True)
+        for part, translations, arrays in self.prepare(pairs):
+            logits = predict_logits(self.model, self.description.dataset(arrays, self.device))
+            for pair, shares, english in zip(part, logits.softmax(1), translations, strict=True):
+                yield pair, Prediction(*self.description.answer(shares), english)
 
-    def prediction(self, probabilities: list[float], translation: dict[str, Any]) -> Prediction:
-        labels = self.description.labels
-        by_label = dict(zip(labels, probabilities, strict=True))
-        return Prediction(labels[int(np.argmax(probabilities))], by_label, translation)
+    def prepare(
+        self, pairs: Iterable[Pair]
+    ) -> Iterator[tuple[list[Pair], Sequence[dict[str, Any]], Arrays]]:
+        """What the pipeline's stages do before `evaluate`, a bounded part at a time.
 
-    def dataset(self, arrays: Arrays) -> Dataset:
-        return self.description.dataset(arrays, self.device)
-
-    def prepare(self, pairs: Iterable[Pair]) -> Iterator[Prepared]:
-        """What the pipeline's stages do before `evaluate`, a bounded part at a time."""
+        Each part is its pairs, their translations and their arrays.
+        """
         for part in _parts(pairs):
             rows = [passages(pair._asdict(), pair.place) for pair in part]
             translations: Sequence[dict[str, Any]] = [{} for _ in part]
             if self.translator:
                 translations = self.translator.translate(rows)
                 rows = list(map(passages, translations, (pair.place for pair in part)))
-            table = pa.Table.from_pylist([row | {"label": ""} for row in rows])
-            arrays, _ = encode(table, self._triplets(rows), self.vectors)
-            for pair, p, h in zip(part, arrays.premise, arrays.hypothesis, strict=True):
-                check_pair(int(arrays.length[p]), int(arrays.length[h]), pair.place)
-            yield Prepared(part, translations, arrays)
+            texts = dict(sorted((row[f"{x}_id"], row[x]) for row in rows for x in SIDES))
+            triplets = triplet_table(list(texts), self.parser.parse(list(texts.values())))
+            table = pa.Table.from_pylist(
+                [row | {"label": "", "place": x.place} for row, x in zip(rows, part, strict=True)]
+            )
+            yield part, translations, encode(table, triplets, self.vectors)[0]
 
     @cached_property
     def parser(self) -> Parser:
-        return self.parser_model.load(0 if self.parser_model.usable_gpus() else None)
-
-    def _triplets(self, rows: list[dict[str, Any]]) -> pa.Table:
-        texts = {row[f"{side}_id"]: row[side] for row in rows for side in SIDES}
-        ids = sorted(texts)
-        parses = self.parser.parse([texts[each] for each in ids])
-        columns = {
-            name: [value for parse in parses for value in getattr(parse, name)]
-            for name in ("word", "head", "relation")
-        }
-        return pa.table({"text_id": np.repeat(ids, [len(x.word) for x in parses]), **columns})
+        on_gpu = self.device.type == "cuda" and self.parser_model.usable_gpus()
+        return self.parser_model.load((self.device.index or 0) if on_gpu else None)
 
 
 def _numbered(pairs: Iterable[Sequence[str]]) -> Iterator[Pair]:

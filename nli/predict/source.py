@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from nli.corpus.columns import SIDES, Columns
 from nli.corpus.labelling import Labelling
 from nli.corpus.pairs import passages
-from nli.corpus.records import Record, check_language, read_records
+from nli.corpus.records import Record, check_language, language_code, read_records
 from nli.errors import InputError
 from nli.formats.read import suffix_of
 from nli.formats.rows import UNDECODED, Row, is_blank
@@ -42,7 +42,7 @@ class Source:
         self.size = self.labelled_size = 0
         self.kinds: dict[str, set[str]] = {}  # of each column's values
         for record in self.records():
-            check_language(record, language)
+            check_language(record, language_code(language))
             passages(record.fields, record.place)
             self.size += 1
             self.labelled_size += bool(labelling and labelling.read(record.fields, record.place))

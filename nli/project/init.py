@@ -1,28 +1,20 @@
-"""`nli init`. In the source tree, `files/` and `nli/stages` are links to the project's own."""
+"""`nli init`."""
 
-import io
+import json
+import re
 import shutil
 from itertools import count
 from pathlib import Path
 
-from ruamel.yaml import YAML
-
 from nli.core.files import write_text
 from nli.errors import InputError
 from nli.project.git import start_repository
-from nli.project.params import HUB_LOCK, PARAMS, Params, load_yaml, with_values
-from nli.project.release import PACKAGE, RELEASE, installed_release
+from nli.project.params import HUB_LOCK, PARAMS, Params, with_values
+from nli.project.release import INSTALLED, RELEASE, TEMPLATE, code_hashes, installed_release
 
-FILES = PACKAGE / "project/files"
 PIPELINE = Path("dvc.yaml")
-COPIES = {
-    ".gitignore": "gitignore",
-    ".gitattributes": "gitattributes",
-    ".dvcignore": "dvcignore",
-    ".dvc/config": "dvc-config",
-    ".dvc/.gitignore": "dvc-gitignore",
-    "data/user/.gitignore": "user-gitignore",
-}
+COPIED = ".gitignore .gitattributes .dvcignore .dvc/config .dvc/.gitignore studies/*.yaml".split()
+COPIED += ["data/user/.gitignore", "data/watched/.gitignore"]
 
 
 def init_workspace(folder: Path) -> None:
@@ -36,7 +28,7 @@ def init_workspace(folder: Path) -> None:
     for name in present:
         old = (folder / name).read_text("utf-8")
         if name == PARAMS:
-            contents[name] = with_values(folder / name, Params().model_dump(), overwrite=False)
+            contents[name] = with_values(folder / name, Params().flat(), overwrite=False)
         elif name.name.endswith(("ignore", "attributes")):
             ours = contents[name].splitlines()
             own = [line for line in old.splitlines() if line.strip() and line not in ours]
@@ -44,7 +36,7 @@ def init_workspace(folder: Path) -> None:
         elif name == PIPELINE and old != contents[name]:  # it may hold the user's edits
             backups = (Path(f"{name}.previous" + f".{k}" * (k > 1)) for k in count(1))
             contents = {next(x for x in backups if not (folder / x).exists()): old} | contents
-        elif name != RELEASE:
+        elif not name.parts[0].startswith("release"):
             del contents[name]
     try:
         for name, text in contents.items():
@@ -55,30 +47,11 @@ def init_workspace(folder: Path) -> None:
 
 
 def _contents() -> dict[Path, str]:
-    sources = {Path(name): FILES / source for name, source in COPIES.items()}
-    sources |= {Path("studies", x.name): x for x in sorted(FILES.glob("studies/*.yaml"))}
-    sources |= {Path("metrics", x.name): x for x in sorted(PACKAGE.glob("stages/*.json"))}
-    return {RELEASE: installed_release()} | {
-        **{name: source.read_text("utf-8") for name, source in sources.items()},
-        PARAMS: with_values(FILES / PARAMS, Params().model_dump()),
-        PIPELINE: _pipeline(),
-        HUB_LOCK: "{}\n",
-        Path("data/watched/.gitignore"): "*\n!.gitignore\n",
+    files = {x.relative_to(TEMPLATE): x for name in COPIED for x in sorted(TEMPLATE.glob(name))}
+    files |= {Path(INSTALLED["stages"], x.name): x for x in TEMPLATE.glob("stages/*.json")}
+    pipeline = (TEMPLATE / PIPELINE).read_text("utf-8")
+    return {RELEASE: installed_release(), **code_hashes(), HUB_LOCK: "{}\n"} | {
+        **{name: source.read_text("utf-8") for name, source in files.items()},
+        PARAMS: with_values(TEMPLATE / PARAMS, Params().flat()),
+        PIPELINE: re.sub("(?m)^vars: .*", f"vars: [{json.dumps(INSTALLED)}]", pipeline),
     }
-
-
-def _pipeline() -> str:
-    """The project's own, with the installed package in place of its source files."""
-    yaml, text = YAML(typ="safe"), io.StringIO()
-    pipeline = load_yaml(FILES / "pipeline.yaml", yaml)
-    for stage in pipeline["stages"].values():
-        stage["cmd"] = stage["cmd"].replace("-m stages.", "-m nli.stages.")
-        data = [dep for dep in stage["deps"] if not dep.startswith(("nli/", "stages/"))]
-        stage["deps"] = [*data, str(RELEASE)]
-        for options in (x for plot in stage.get("plots", ()) for x in plot.values()):
-            if "template" in options:
-                options["template"] = f"metrics/{Path(options['template']).name}"
-    yaml.representer.sort_base_mapping_type_on_output = False
-    yaml.default_flow_style = False
-    yaml.dump(pipeline, text)
-    return text.getvalue()

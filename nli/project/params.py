@@ -2,7 +2,6 @@
 
 import io
 import json
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,7 +16,8 @@ from nli.corpus.settings import ChallengeSettings, DataSettings, XnliSettings
 from nli.errors import InputError
 from nli.evaluation.settings import EvaluateSettings
 from nli.features.settings import NAMED_SOURCES, VectorSettings
-from nli.models.settings import ModelSettings
+from nli.models.rhd.settings import RHDSettings
+from nli.models.settings import DEFAULTS, AnyModelSettings
 from nli.syntax.settings import ParserSettings
 from nli.training.settings import TrainSettings
 
@@ -41,33 +41,43 @@ class Params(Settings):
     xnli: XnliSettings = XnliSettings()
     parser: ParserSettings = ParserSettings()
     vectors: VectorSettings = VectorSettings()
-    model: ModelSettings = ModelSettings()
+    model: AnyModelSettings = RHDSettings()
     train: TrainSettings = TrainSettings()
     evaluate: EvaluateSettings = EvaluateSettings()
 
-    def unread(self) -> dict[tuple[str, str], Any]:
-        """The settings that were changed to no effect, and their defaults."""
-        model, train = self.model, self.train
-        keys = [("model", key) for key in sorted(model.unread)]
-        keys += [("train", "rho")] * (train.optimizer != "adadelta")
-        keys += [("train", "encoder_lr")] * (not model.encoder or model.encoder_frozen)
-        values, defaults = self.model_dump(), Params().model_dump()
-        return {(a, b): defaults[a][b] for a, b in keys if values[a][b] != defaults[a][b]}
+    def flat(self, **options: Any) -> dict[str, Any]:
+        """As in params.yaml, which lists every family's keys."""
+        return self.model_dump(**options) | {"model": DEFAULTS | self.model.model_dump()}
 
     def pinned(self) -> Self:
         """With its encoder at the revision that this workspace first fetched."""
-        encoder = self.model.encoder and hub.pinned(self.model.encoder, "encoder", HUB_LOCK)
-        return self.model_copy(update={"model": self.model.model_copy(update={"encoder": encoder})})
+        if not (name := self.model.pretrained):
+            return self
+        model = self.model.model_copy(update={"encoder": hub.pinned(name, "encoder", HUB_LOCK)})
+        return self.model_copy(update={"model": model})
 
-    def check_all_are_read(self, source: object) -> Self:
-        if unread := self.unread():
-            names = ", ".join(map(".".join, unread))
-            resets = " ".join(f"-S {a}.{b}={shown(value)}" for (a, b), value in unread.items())
-            raise InputError(
-                f"{source}: {self.model.name} with these settings does not read {names}, so the "
-                f"run would not be what it says. Change the model, or go back to: {resets}"
-            )
-        return self
+
+def unread(values: Any, source: object) -> dict[tuple[str, str], Any]:
+    """The settings that were changed to no effect, and their defaults."""
+    params, defaults = Params.checked(values, source), Params().flat()
+    read = params.model.model_dump(exclude=params.model.unread())
+    keys = [("model", key) for key in DEFAULTS if key not in read]
+    keys += [("train", "rho")] * (params.train.optimizer != "adadelta")
+    keys += [("train", "encoder_lr")] * (not read.get("encoder") or read["encoder_frozen"])
+    given = {(a, b): values.get(a, {}).get(b, defaults[a][b]) for a, b in keys}
+    return {(a, b): defaults[a][b] for a, b in keys if given[a, b] != defaults[a][b]}
+
+
+def strict_params(values: Any, source: object) -> Params:
+    params = Params.checked(values, source)
+    if idle := unread(values, source):
+        resets = " ".join(f"-S {a}.{b}={shown(value)}" for (a, b), value in idle.items())
+        raise InputError(
+            f"{source}: {params.model.name} with these settings does not read "
+            f"{', '.join(map('.'.join, idle))}, so the run would not be what it says. "
+            f"Change the model, or go back to: {resets}"
+        )
+    return params
 
 
 def shown(value: Any) -> str:
@@ -75,28 +85,25 @@ def shown(value: Any) -> str:
 
 
 def read_params(path: Path = PARAMS) -> Params:
-    return Params.checked(load_yaml(path, YAML(typ="safe")), path).check_all_are_read(path)
+    return strict_params(load_yaml(path), path)
 
 
 def presets() -> dict[str, str]:
     """Each preset's text by its name. A preset lists what differs from the defaults."""
-    found = {
-        file.name.removesuffix(".yaml"): file
-        for file in files("nli.project").joinpath("presets").iterdir()
-    }
-    return {name: found[name].read_text("utf-8") for name in sorted(found)}
+    files = sorted(Path(__file__).with_name("presets").glob("*.yaml"), key=lambda x: x.stem)
+    return {file.stem: file.read_text("utf-8") for file in files}
 
 
 def preset_params(name: str) -> Params:
     texts = presets()
     if name not in texts:
         raise InputError(f"There is no preset {name!r}. Use one of: {', '.join(texts)}.")
-    return Params.checked(YAML(typ="safe").load(texts[name]), name)
+    return strict_params(YAML(typ="safe").load(texts[name]), name)
 
 
 def apply_preset(name: str, path: Path = PARAMS, own_data_too: bool = False) -> list[str]:
     """Write the preset's values into the file, keep its comments, and say what became of each."""
-    values, old = preset_params(name).model_dump(exclude=LOCAL), load_yaml(path, YAML(typ="safe"))
+    values, old = preset_params(name).flat(exclude=LOCAL), load_yaml(path)
     ours = {("data", "corpus"): ("sample", *CORPORA), ("vectors", "source"): NAMED_SOURCES}
     changes, kept = [], []
     for section, settings in values.items():
@@ -138,10 +145,10 @@ def _on_one_line(items: list[Any]) -> CommentedSeq:
     return sequence
 
 
-def load_yaml(path: Path, yaml: YAML) -> Any:
+def load_yaml(path: Path, yaml: YAML | None = None) -> Any:
     """YAML 1.2, as DVC reads it: under 1.1 the `1e-05` that DVC writes would be a string."""
     try:
-        document = yaml.load(path.read_bytes())
+        document = (yaml or YAML(typ="safe")).load(path.read_bytes())
     except FileNotFoundError:
         raise InputError(
             f"There is no {path} here. Run this in a workspace, which `nli init` makes."

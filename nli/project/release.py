@@ -1,4 +1,4 @@
-"""What a workspace's stages depend on in place of source files: the installed release."""
+"""The installed release: the project's files, and hashes that stand for its code in a workspace."""
 
 from importlib.metadata import version
 from pathlib import Path
@@ -8,12 +8,23 @@ from nli.errors import InputError
 
 RELEASE = Path("release.lock")
 PACKAGE = Path(__file__).parents[1]
+# The build copies these files in. In a clone they are where they always are.
+TEMPLATE = next(x for x in (PACKAGE / "project/template", PACKAGE.parent) if x.is_dir())
+# dvc.yaml's `vars` for a pipeline whose code is the installed package.
+INSTALLED = {"run": "python -m nli.stages", "nli": "release/nli", "stages": "release/stages"}
+
+
+def code_hashes() -> dict[Path, str]:
+    """The files that `INSTALLED` names, each with the hash of its package or stage."""
+    packages = [file.parent for file in sorted(PACKAGE.glob("*/__init__.py"))]
+    code = {Path(INSTALLED["nli"], x.name): sorted(x.rglob("*.py")) for x in packages}
+    code |= {Path(INSTALLED["stages"], x.name): [x] for x in sorted(TEMPLATE.glob("stages/*.py"))}
+    return {path: f"{fingerprint(files)}\n" for path, files in code.items()}
 
 
 def installed_release() -> str:
     """Commits share a version number, so the code is hashed too."""
-    code = sorted({*PACKAGE.rglob("*.py"), *PACKAGE.glob("stages/*.py")})
-    return f"rhd-nli {version('rhd-nli')} {fingerprint(code)}\n"
+    return f"rhd-nli {version('rhd-nli')} {fingerprint(*code_hashes().values())}\n"
 
 
 def check_release() -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from nli.core.download import DownloadSettings
 from nli.core.files import fingerprint
 from nli.syntax.settings import ParserName
-from nli.syntax.spacy_model import MODEL, fetch_spacy_model, spacy_archive
+from nli.syntax.spacy_model import ARCHIVE, MODEL, fetch_spacy_model
 from nli.syntax.spacy_parser import SpacyParser
 from nli.syntax.stanza_parser import StanzaParser, fetch_stanza_models
 from nli.syntax.tree import Parser
@@ -36,7 +36,7 @@ class ParserModel:
 def fetch_parser(name: ParserName, download: DownloadSettings) -> ParserModel:
     if name == "spacy":
         folder = fetch_spacy_model(download)
-        model = {"model": MODEL, "checksum": spacy_archive(download).sha256}
+        model = {"model": MODEL, "checksum": download.resolve(ARCHIVE).sha256}
     else:
         folder = fetch_stanza_models(download)
         model = {"model": "en", "checksum": fingerprint(sorted(folder.glob("en/*/*.pt")))}

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from nli.core.files import fingerprint, replacing
 from nli.core.tables import write_parts
 from nli.errors import InputError
-from nli.syntax.tree import Parse
+from nli.syntax.tree import CONVERSION, Parse
 
 WORD_FIELDS = {
     "sentence": pa.int16(),
@@ -29,8 +29,8 @@ TEXTS_IN_A_PART = 50_000
 
 class ParseStore:
     def __init__(self, root: Path, parser: dict[str, str]) -> None:
-        """The shards under `root` that this parser made, through today's code of this package."""
-        self.folder = root / fingerprint(parser, sorted(Path(__file__).parent.glob("*.py")))
+        """The shards under `root` that this parser's weights made, under today's conversion."""
+        self.folder = root / f"{parser['name']}-{parser['checksum'][:12]}-{CONVERSION}"
 
     def _shards(self) -> list[Path]:
         return sorted(self.folder.glob("*.parquet"))
@@ -40,9 +40,8 @@ class ParseStore:
         return np.concatenate([np.empty(0, np.int64), *ids])
 
     def add(self, ids: Sequence[int], parses: Sequence[Parse]) -> None:
-        columns = dict(zip(Parse._fields, zip(*parses, strict=True), strict=True))
         with replacing(self.folder / f"{fingerprint(ids)}.parquet") as draft:
-            pq.write_table(pa.table({"text_id": ids, **columns}, SHARD), draft)
+            pq.write_table(_shard(ids, parses), draft)
 
     def select(self, ids: np.ndarray) -> pa.Table:
         """One row for each of the sorted `ids`, in that order whichever shards hold them."""
@@ -67,6 +66,15 @@ def write_triplets(path: Path, texts: pa.Table) -> None:
     """Write parsed texts as the triplet table."""
     starts = range(0, len(texts), TEXTS_IN_A_PART)
     write_parts(path, TRIPLETS, (_flatten(texts.slice(i, TEXTS_IN_A_PART)) for i in starts))
+
+
+def triplet_table(ids: Sequence[int], parses: Sequence[Parse]) -> pa.Table:
+    return _flatten(_shard(ids, parses))
+
+
+def _shard(ids: Sequence[int], parses: Sequence[Parse]) -> pa.Table:
+    columns = dict(zip(Parse._fields, zip(*parses, strict=True), strict=True))
+    return pa.table({"text_id": ids, **columns}, SHARD)
 
 
 def _flatten(texts: pa.Table) -> pa.Table:

@@ -4,7 +4,7 @@ import gc
 import multiprocessing
 import os
 import signal
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from itertools import cycle, islice
@@ -50,19 +50,33 @@ def parse_missing(
         return 0
     shards = _shards(missing)
     places = _places(model, workers)[: len(shards)]
+    with progress_bar("Parsing", total=len(missing), unit=" texts") as bar:
+        if len(shards) == 1:  # not worth a process
+            _parse_shard(model.load(places[0]), store, shards[0])
+        else:
+            _in_workers(model, store, shards, places, bar.update)
+    return len(missing)
+
+
+def _in_workers(
+    model: ParserModel,
+    store: ParseStore,
+    shards: list[pa.Table],
+    places: list[int | None],
+    report: Callable[[int], object],
+) -> None:
     context = multiprocessing.get_context("spawn")
     unclaimed = context.SimpleQueue()
     for gpu in places:
         unclaimed.put(gpu)
     pool = ProcessPoolExecutor(len(places), context, _start_worker, (os.getpid(), unclaimed))
     try:
-        with progress_bar("Parsing", total=len(missing), unit=" texts") as bar:
-            # The workers inherit the mask, and so finish their shards when Ctrl-C stops us.
-            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-            jobs = [pool.submit(_parse_shard, model, store, shard) for shard in shards]
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-            for job in as_completed(jobs):
-                bar.update(job.result())
+        # The workers inherit the mask, and so finish their shards when Ctrl-C stops us.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        jobs = [pool.submit(_work, model, store, shard) for shard in shards]
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        for job in as_completed(jobs):
+            report(job.result())
     except BrokenProcessPool:
         raise InputError(
             "A parser process died, most likely for lack of memory. "
@@ -70,7 +84,6 @@ def parse_missing(
         ) from None
     finally:
         pool.shutdown(cancel_futures=True)
-    return len(missing)
 
 
 def _shards(texts: pa.Table) -> list[pa.Table]:
@@ -101,12 +114,16 @@ def _start_worker(parent: int, unclaimed: SimpleQueue) -> None:
     exit_with_parent(parent)
 
 
-def _parse_shard(model: ParserModel, store: ParseStore, texts: pa.Table) -> int:
+def _work(model: ParserModel, store: ParseStore, texts: pa.Table) -> int:
     global _parser
     if _parser is None:
         gc.disable()  # a loaded model is millions of objects that the collector need never visit
         _parser = model.load(_gpu)
         gc.freeze()
         gc.enable()
-    store.add(texts["text_id"].to_pylist(), _parser.parse(texts["text"].to_pylist()))
+    return _parse_shard(_parser, store, texts)
+
+
+def _parse_shard(parser: Parser, store: ParseStore, texts: pa.Table) -> int:
+    store.add(texts["text_id"].to_pylist(), parser.parse(texts["text"].to_pylist()))
     return len(texts)

@@ -6,14 +6,15 @@ from contextlib import nullcontext
 import numpy as np
 import torch
 from torch import Tensor, distributed, nn
-from torch.nn.functional import cross_entropy
 from torch.nn.parallel import DistributedDataParallel
 
 from nli.core.device import has_bf16
 from nli.core.processes import Ranks
 from nli.features.batch import Dataset, Sizes
 from nli.models.build import has_fixed_shapes
-from nli.training.buckets import SCALES, Buckets
+from nli.ops.compiling import compile_step
+from nli.training.buckets import Buckets
+from nli.training.loss import Loss
 from nli.training.optimizer import build_optimizer, set_rate
 from nli.training.settings import TrainSettings
 
@@ -21,22 +22,15 @@ from nli.training.settings import TrainSettings
 class Objective(nn.Module):
     """From the indices of some pairs to their summed loss and the number that are right."""
 
-    def __init__(self, model: nn.Module, data: Dataset, bf16: bool) -> None:
+    def __init__(self, model: nn.Module, data: Dataset, loss: Loss, bf16: bool) -> None:
         super().__init__()
-        self.model, self.data, self.bf16 = model, data, bf16
+        self.model, self.data, self.loss, self.bf16 = model, data, loss, bf16
         self.buckets: Buckets | None = None
 
     def compile_for(self, buckets: Buckets) -> None:
         """Compile the whole of `totals`, batching included, once for each shape."""
-        for value in vars(self.data).values():
-            if isinstance(value, Tensor):  # else a CUDA graph would copy the corpus at every step
-                torch._dynamo.mark_static_address(value)
-        torch._dynamo.config.optimize_ddp = False  # it would cut the graph into several
-        torch._dynamo.config.recompile_limit = max(
-            torch._dynamo.config.recompile_limit, 4 * len(SCALES)
-        )
-        mode = "reduce-overhead" if self.data.device.type == "cuda" else None  # CUDA graphs
-        self.compiled = torch.compile(self.totals, fullgraph=True, dynamic=False, mode=mode)
+        corpus = (value for value in vars(self.data).values() if isinstance(value, Tensor))
+        self.compiled = compile_step(self.totals, corpus)
         self.buckets = buckets
 
     def forward(self, piece: np.ndarray) -> Tensor:
@@ -51,13 +45,14 @@ class Objective(nn.Module):
         with torch.autocast(index.device.type, torch.bfloat16) if self.bf16 else nullcontext():
             logits, _, votes = self.model(batch)
             each = [logits] if votes is None else votes.unbind()
-            losses = [cross_entropy(own, batch.label, reduction="sum") for own in each]
-            loss = torch.stack(losses).mean()
+            loss = torch.stack([self.loss(own, batch) for own in each]).mean()
         return torch.stack([loss, (logits.argmax(1) == batch.label).sum()])
 
 
 class Step:
-    def __init__(self, model: nn.Module, data: Dataset, settings: TrainSettings) -> None:
+    def __init__(
+        self, model: nn.Module, data: Dataset, loss: Loss, settings: TrainSettings
+    ) -> None:
         self.data, self.settings, self.ranks = data, settings, Ranks.current()
         self.weights = [weight for weight in model.parameters() if weight.requires_grad]
         gpu = data.device.type == "cuda"
@@ -67,7 +62,7 @@ class Step:
         self.compiled = compiled and has_fixed_shapes(model)
 
         self.optimizer = build_optimizer(model, settings)
-        self.objective = Objective(model, data, self.bf16)
+        self.objective = Objective(model, data, loss, self.bf16)
         self.update = self._update
         if self.compiled:
             share = math.ceil(settings.batch_size / self.ranks.world)

@@ -6,28 +6,26 @@ generator's state, and a run that is resumed from one ends with the same weights
 
 import math
 import time
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import numpy as np
 import torch
-from torch import distributed
+from torch import distributed, nn
 from torch.nn.functional import cross_entropy
 
-from nli.bundle.folder import Bundle, Description
-from nli.core.device import best_device
+from nli.core.device import seeded
 from nli.core.files import replacing
 from nli.core.processes import Ranks
 from nli.core.progress import progress_bar, say
 from nli.errors import InputError
-from nli.evaluation.inference import predict_logits
-from nli.features.arrays import Features
-from nli.models.settings import ModelSettings
+from nli.features.batch import Dataset
+from nli.models.inference import predict_logits
+from nli.training.loss import Loss
 from nli.training.optimizer import learning_rate
 from nli.training.settings import TrainSettings
 from nli.training.step import Step
-
-RARE_RELATION = 3  # relations seen less often share the unknown row, which trains that row
 
 
 @dataclass
@@ -42,39 +40,31 @@ class History:
         return max(self.epochs, key=lambda epoch: epoch["dev_accuracy"])
 
 
-def describe(features: Features, model: ModelSettings) -> Description:
-    train = features.splits["train"]
-    train = train.chained() if model.heads == "previous" else train
-    counts = np.bincount(train.relation)
-    return Description(
-        model=model,
-        relations=[r for r, n in zip(train.relations, counts, strict=True) if n >= RARE_RELATION],
-        vector_width=train.vectors.shape[1],
-        **features.origin,
-    )
-
-
 class Trainer:
-    """Trains on the split `train`, and chooses the epoch on all other splits of `features`."""
+    """Trains `model` on `data`, and chooses the epoch on all of `dev` together.
 
-    def __init__(self, features: Features, model: ModelSettings, settings: TrainSettings) -> None:
-        self.settings, self.device, self.ranks = settings, best_device(), Ranks.current()
-        self.description = describe(features, model)
-        splits = {
-            name: self.description.dataset(arrays, self.device)
-            for name, arrays in features.splits.items()
-        }
-        self.data, self.dev = splits.pop("train"), list(splits.values())
-        self.epoch_steps = math.ceil(len(self.data) / settings.batch_size)
+    `start` has weights to begin from, in place of the model's own.
+    """
 
-        torch.manual_seed(settings.seed)
-        self.model = self.description.build().to(self.device)
-        self.update = Step(self.model, self.data, settings)
+    def __init__(
+        self,
+        model: nn.Module,
+        data: Dataset,
+        dev: Sequence[Dataset],
+        loss: Loss,
+        settings: TrainSettings,
+        start: Mapping[str, torch.Tensor] | None = None,
+    ) -> None:
+        self.settings, self.device, self.ranks = settings, data.device, Ranks.current()
+        self.model, self.data, self.dev = model.to(self.device), data, dev
+        self.model.load_state_dict({**model.state_dict(), **(start or {})})
+        self.epoch_steps = math.ceil(len(data) / settings.batch_size)
+        self.update = Step(self.model, data, loss, settings)
         self.history = History()
         self.best_weights: dict[str, torch.Tensor] = {}
         self.totals = torch.zeros(2, dtype=torch.float64, device=self.device)  # loss, correct
 
-    def run(self, checkpoint: Path) -> Bundle:
+    def run(self, checkpoint: Path) -> nn.Module:
         """Train to the end, from `checkpoint` if it exists, and return the best epoch's model."""
         self._restore(checkpoint)
         self._saved_at = time.monotonic()
@@ -83,15 +73,15 @@ class Trainer:
             self._close_epoch()
             self._save(checkpoint)
         self.model.load_state_dict(self.best_weights)
-        return Bundle(self.description, self.model.cpu().eval())
+        return self.model.cpu().eval()
 
     def step(self, pairs: np.ndarray) -> None:
         """One update on the training pairs with these indices."""
         settings, step = self.settings, self.history.step
         entropy = np.random.SeedSequence([settings.seed, step, self.ranks.rank])
-        torch.manual_seed(int(entropy.generate_state(1)[0]))
         rate = learning_rate(settings, step, settings.epochs * self.epoch_steps)
-        self.totals += self.update(pairs, rate)
+        with seeded(int(entropy.generate_state(1)[0]), self.device):
+            self.totals += self.update(pairs, rate)
         self.history.step += 1
 
     def _finished(self) -> bool:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import torch
+
 from nli.corpus.columns import SIDES
 from nli.corpus.settings import XnliSettings
 from nli.translation.memory import distinct_sentences, translate_texts
@@ -10,8 +12,9 @@ from nli.translation.translator import NOTHING, Translator
 
 
 class PairTranslator:
-    def __init__(self, language: str, name: str | None) -> None:
-        self.language, self.translator = language, Translator(name or XnliSettings().translator)
+    def __init__(self, language: str, name: str | None, device: torch.device) -> None:
+        self.language = language
+        self.translator = Translator(name or XnliSettings().translator, device=device)
 
     def translate(self, pairs: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
         """Each pair's premise and hypothesis, and a `fault` if either has one."""

@@ -32,9 +32,13 @@ class Translation(NamedTuple):
 
 
 class Translator:
-    def __init__(self, name: str, beams: int = 1) -> None:
+    def __init__(self, name: str, beams: int = 1, device: torch.device | None = None) -> None:
         """Loads the tokenizer. The weights wait until there is something to translate."""
-        self.name, self.beams, self.device = hub.pinned(name, "translator"), beams, best_device()
+        self.name, self.beams, self.device = (
+            hub.pinned(name, "translator"),
+            beams,
+            best_device(device),
+        )
         self.dtype = torch.bfloat16 if has_bf16(self.device) else torch.float32
         self.config, self.tokenizer = self._load("AutoConfig"), self._load("AutoTokenizer")
         self.prompted = self.config.model_type in ("t5", "mt5", "umt5")

@@ -5,6 +5,7 @@ import pytest
 import torch
 from typer.testing import CliRunner
 
+from nli.bench import timing
 from nli.bench.broadcast import BroadcastBiMPM
 from nli.bench.padded import PaddedRHD
 from nli.bench.report import print_report
@@ -13,7 +14,7 @@ from nli.cli.app import app
 from nli.errors import InputError
 from nli.ops.meter import Meter
 from nli.training.settings import TrainSettings
-from tests.models.test_rhd import double_dataset, random_model
+from tests.models.rhd.test_rhd import double_dataset, random_model
 from tests.support.data import random_arrays, random_features
 from tests.support.variants import narrow, random_variant
 
@@ -47,14 +48,18 @@ def test_a_model_with_no_literal_form_is_refused():
         benchmark(random_features(), narrow({"name": "esim"}), TrainSettings(), 1)
 
 
-def test_the_command_reports_consistent_figures(tmp_path, capsys):
+def test_the_command_reports_consistent_figures(tmp_path, capsys, monkeypatch):
+    def seconds(run, inputs):
+        return {"literal_step": 6.0, "literal_inference": 10.0}.get(run.__name__, 2.0)
+
+    monkeypatch.setattr(timing, "_seconds", seconds)
     random_features().save(tmp_path / "arrays")
     options = f"bench --features {tmp_path}/arrays --preset snli-cpu --turns 1 --json"
     result = json.loads(CliRunner().invoke(app, options.split(), catch_exceptions=False).stdout)
-    for task in ("train", "inference"):
+    for task, speedup in ("train", 3), ("inference", 5):
         ours, literal = result[task], result[f"literal_{task}"]
-        assert result[f"{task}_speedup"] == ours["pairs_per_second"] / literal["pairs_per_second"]
+        assert (result[f"{task}_speedup"], ours["pairs_per_second"]) == (speedup, 50 / 2)
         assert 0 < ours["multiply_adds_per_pair"] < literal["multiply_adds_per_pair"] / 2
         assert 0 < ours["peak_megabytes"] < literal["peak_megabytes"]
     print_report(result)
-    assert f"Train: {result['train_speedup']:.1f} times" in capsys.readouterr().out
+    assert "Train: 3.0 times" in capsys.readouterr().out

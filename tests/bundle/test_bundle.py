@@ -3,16 +3,15 @@ import json
 import pytest
 import torch
 
-from nli.bundle.folder import Bundle
+from nli.bundle.folder import Bundle, Description
 from nli.core.download import DownloadSettings
 from nli.core.tables import read_splits, read_table
 from nli.errors import InputError
-from nli.evaluation.inference import predict_logits
 from nli.features.encode import encode
 from nli.features.settings import VectorSettings
 from nli.features.sources import VectorSource
-from nli.models.settings import ModelSettings
-from nli.training.trainer import describe
+from nli.models.inference import predict_logits
+from nli.models.rhd.settings import RHDSettings
 from tests.support.data import random_features
 from tests.support.workspace import PROJECT
 
@@ -21,7 +20,7 @@ STORED = PROJECT / "tests/stored"
 
 @pytest.fixture
 def saved(tmp_path):
-    description = describe(random_features(), ModelSettings(hidden=8, word_dim=4))
+    description = Description.of(random_features(), RHDSettings(hidden=8, word_dim=4))
     Bundle(description, description.build()).save(tmp_path / "model")
     return tmp_path / "model"
 
@@ -43,7 +42,9 @@ def test_a_model_folder_of_format_1_gives_the_scores_that_it_gave(cache):
     torch.testing.assert_close(found, torch.tensor(expected.to_numpy()), rtol=0, atol=1e-5)
 
 
-@pytest.mark.parametrize("name", ["committee", "encoder", "encoder-committee"])
+@pytest.mark.parametrize(
+    "name", ["committee", "encoder", "encoder-committee", "ablation-a", "ablation-b"]
+)
 def test_a_model_folder_of_format_2_gives_the_scores_that_it_gave(cache, name):
     expected = torch.tensor(json.loads((STORED / f"2/{name}.json").read_text()))
     torch.testing.assert_close(stored_scores(f"2/{name}"), expected, rtol=0, atol=1e-5)

@@ -1,9 +1,11 @@
 import torch
 
+from nli.core import program
 from nli.core.device import best_device
 
 
-def test_tuning_the_device_leaves_float32_products_unrounded():
+def test_tuning_the_device_leaves_float32_products_unrounded(monkeypatch):
+    monkeypatch.setattr(program, "started", True)
     device = best_device()
     torch.manual_seed(0)
     for rows, inner, columns in [(64, 20, 128), (7000, 128, 128), (500, 1024, 1024)]:

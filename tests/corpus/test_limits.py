@@ -5,10 +5,11 @@ import pytest
 
 from nli.corpus.pairs import build_split, records_of
 from nli.errors import InputError
-from nli.evaluation.inference import predict_logits
 from nli.features.batch import Dataset
-from nli.models.rhd.model import RHD
-from nli.models.settings import ModelSettings
+from nli.layers.output import Shape
+from nli.models.inference import predict_logits
+from nli.models.rhd.build import build_rhd
+from nli.models.rhd.settings import RHDSettings
 from nli.ops import fused
 from nli.ops.meter import Meter
 from tests.support.data import RELATIONS, random_arrays
@@ -44,7 +45,7 @@ def test_inference_at_the_limits_fits_in_4_gb_at_the_papers_width(monkeypatch):
     arrays = random_arrays(0, lengths=[1000, 100] * 2)
     chains = np.concatenate([np.arange(n, dtype=np.int16) - 1 for n in arrays.length])
     data = Dataset(dataclasses.replace(arrays, head=chains), RELATIONS)
-    model = RHD(ModelSettings(hidden=128, word_dim=38, context_hidden=128), 6, 6, 3)
+    model = build_rhd(RHDSettings(hidden=128, word_dim=38, context_hidden=128), Shape(6, 6, 3))
     monkeypatch.setattr(fused, "LARGEST_COPY", fused.LARGEST_COPY // 8)
     with Meter() as meter:
         assert predict_logits(model, data).isfinite().all()

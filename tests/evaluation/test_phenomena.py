@@ -1,11 +1,10 @@
 import pandas as pd
 import pytest
 
-from nli.core.tables import read_table
 from nli.corpus.pairs import build_split, records_of
 from nli.evaluation.breakdown import breakdown
 from nli.evaluation.phenomena import tag_pairs
-from nli.syntax.store import ParseStore, write_triplets
+from nli.syntax.store import triplet_table
 from nli.syntax.workers import distinct_texts
 
 
@@ -27,13 +26,13 @@ from nli.syntax.workers import distinct_texts
         ("Dogs run.", "Cats sleep" + " and sleep" * 7 + ".", "LONG_SENTENCE"),
     ],
 )
-def test_rules_on_real_parses(premise, hypothesis, tags, spacy_parser, tmp_path):
+def test_rules_on_real_parses(premise, hypothesis, tags, spacy_parser):
     fields = {"premise": premise, "hypothesis": hypothesis, "label": "neutral"}
     pairs = build_split(records_of([fields], "test"), "test").pairs
-    texts, store = distinct_texts([pairs]), ParseStore(tmp_path, {})
-    store.add(texts["text_id"].to_pylist(), spacy_parser.parse(texts["text"].to_pylist()))
-    write_triplets(tmp_path / "t.parquet", store.select(texts["text_id"].to_numpy()))
-    assert tag_pairs(pairs, read_table(tmp_path / "t.parquet")) == [tags]
+    texts = distinct_texts([pairs]).to_pydict()
+    assert tag_pairs(pairs, triplet_table(texts["text_id"], spacy_parser.parse(texts["text"]))) == [
+        tags
+    ]
 
 
 def test_shares_are_of_the_pairs_whose_groups_are_known():

@@ -3,9 +3,11 @@ import shutil
 
 import numpy as np
 import pytest
+import torch
 from playwright.sync_api import sync_playwright
 
 from nli import Predictor
+from nli.bundle.folder import Bundle
 from nli.errors import InputError
 from nli.explain.arcs import stack_arcs
 from nli.explain.explanation import Passage, Triplet
@@ -22,8 +24,14 @@ def passage(heads):
     return Passage("", [Triplet("", None if k < 0 else k, "", {}, []) for k in heads])
 
 
-def test_json_holds_the_trees_both_alignments_and_the_prediction(nli):
-    [found] = json.loads(nli("explain", *PAIR, "--format", "json"))
+def test_json_holds_the_trees_both_alignments_and_the_prediction(nli, model_folder, tmp_path):
+    bundle = Bundle.load(model_folder)
+    torch.nn.init.zeros_(bundle.model.q[0].bias)  # so that the rest is the last bias alone
+    bundle.model.q[2].bias.data = torch.tensor([0.5, 0.0, -0.5])
+    bundle.save(tmp_path / "m")
+    pair = *PAIR, "--model", tmp_path / "m"
+    [found] = json.loads(nli("explain", *pair, "--format", "json"))
+    assert list(found["rest"].values()) == pytest.approx([0.5, 0, -0.5], abs=1e-4)
     premise, hypothesis = (found[side]["triplets"] for side in ("premise", "hypothesis"))
     assert [(x["relation"], x["head"], x["dependent"]) for x in premise[:3]] == [
         ("det", 1, "The"),
@@ -34,7 +42,7 @@ def test_json_holds_the_trees_both_alignments_and_the_prediction(nli):
         weights = np.array([x["alignment"] for x in own])
         assert weights.shape == (len(own), len(other))
         assert weights.sum(1) == pytest.approx(1)
-    predicted = json.loads(nli("predict", *PAIR))["probabilities"]
+    predicted = json.loads(nli("predict", *pair))["probabilities"]
     scores = [sum(x["push"][k] for x in premise + hypothesis) + found["rest"][k] for k in predicted]
     assert np.exp(scores) / np.exp(scores).sum() == pytest.approx([*predicted.values()], abs=1e-5)
 

@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 import torch
 
-from nli.evaluation.inference import predict_logits
-from nli.models.settings import ModelSettings
+from nli.models.inference import predict_logits
+from nli.models.rhd.settings import RHDSettings
 from nli.training.settings import TrainSettings
-from nli.training.trainer import Trainer
 from tests.support.data import random_features
-from tests.support.steps import BATCHES, make_step, outcome, relative_error
+from tests.support.steps import BATCHES, make_step, new_trainer, outcome, relative_error
 from tests.support.variants import VARIANTS, narrow
 
 pytestmark = [
@@ -65,7 +64,7 @@ def test_the_default_path_trains_and_resumes(optimizer, tmp_path):
         settings = TrainSettings(
             epochs=epochs, batch_size=8, optimizer=optimizer, lr=rate, eps=1e-6, warmup_steps=0
         )
-        trainer = Trainer(random_features(), ModelSettings(hidden=32, word_dim=16), settings)
+        trainer = new_trainer(random_features(), RHDSettings(hidden=32, word_dim=16), settings)
         assert trainer.device.type == "cuda"
         trainer.run(tmp_path / "c.pt")
         return trainer.history.epochs
@@ -78,7 +77,7 @@ def test_the_default_path_trains_and_resumes(optimizer, tmp_path):
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
 def test_every_model_learns(variant, tmp_path):
     settings = TrainSettings(epochs=15, batch_size=10, lr=0.01, warmup_steps=0, compile=False)
-    trainer = Trainer(random_features(), narrow(variant, hidden=32), settings)
+    trainer = new_trainer(random_features(), narrow(variant, hidden=32), settings)
     trainer.run(tmp_path / "c.pt")
     first, *_, last = trainer.history.epochs
     assert last["train_loss"] < 0.8 * first["train_loss"]

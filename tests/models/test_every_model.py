@@ -7,13 +7,13 @@ import pytest
 import torch
 from torch.nn.functional import cross_entropy
 
-from nli.bundle.folder import Bundle
-from nli.evaluation.inference import predict_logits
+from nli.bundle.folder import Bundle, Description
 from nli.features.arrays import Features
+from nli.models.inference import predict_logits
 from nli.models.rhd import compare
 from nli.ops import packed
+from nli.training.assemble import assemble
 from nli.training.settings import TrainSettings
-from nli.training.trainer import Trainer
 from tests.support.data import ORIGIN, random_arrays, random_features
 from tests.support.variants import VARIANTS, narrow, random_variant
 
@@ -69,8 +69,9 @@ def test_it_overfits_a_few_pairs_and_loads_as_it_was_saved(variant, tmp_path):
     arrays = random_arrays(0, pairs=8)
     settings = TrainSettings(epochs=40, patience=25, lr=0.01, warmup_steps=0, decay=0)
     features = Features({"train": arrays, "dev": arrays}, ORIGIN)
-    trainer = Trainer(features, narrow(variant, hidden=24, filters=24), settings)
-    bundle = trainer.run(tmp_path / "c.pt")
+    description = Description.of(features, narrow(variant, hidden=24, filters=24))
+    trainer = assemble(features, description, settings)
+    bundle = Bundle(description, trainer.run(tmp_path / "c.pt"))
     assert trainer.history.epochs[0]["train_accuracy"] < trainer.history.best["dev_accuracy"] == 1
 
     bundle.save(tmp_path / "model")

@@ -2,16 +2,16 @@ import numpy as np
 import pytest
 import torch
 
-from nli.models.build import WITHOUT_SYNTAX
 from nli.models.cbimpm.convrnn import gesd
 from nli.models.cbimpm.perspectives import STRATEGIES
+from nli.models.settings import FAMILIES
 from nli.ops.recurrent import States
 from tests.support import slow_models
 from tests.support.data import random_arrays
 from tests.support.variants import random_variant
 
 
-@pytest.mark.parametrize("name", WITHOUT_SYNTAX)
+@pytest.mark.parametrize("name", [x for x in FAMILIES if x not in ("rhd", "cross-encoder")])
 def test_logits_and_gradients_equal_the_definition(name):
     arrays = random_arrays(4, pairs=5)
     model, data = random_variant({"name": name}, arrays)

@@ -1,5 +1,7 @@
 import itertools
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -30,6 +32,34 @@ def test_every_model_scores_raw_text_alike_alone_and_among_others(variant, spacy
     assert len(set(probabilities(together))) > 3
     assert probabilities(alone) == pytest.approx(probabilities(together), abs=1e-5)
     assert all(x.probabilities[x.label] == max(x.probabilities.values()) for x in together)
+
+
+HOST = """
+import os, signal, sys, numpy, torch
+def state():
+    handlers = signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM), sys.excepthook
+    random = torch.get_rng_state().tolist(), numpy.random.get_state()[1].tolist()
+    settings = torch.get_num_threads(), torch.backends.mkldnn.matmul.fp32_precision
+    return handlers, random, settings, {k: v for k, v in os.environ.items() if "KMP" not in k}
+before = state()
+import nli, nli.cli.app, nli.predict.jobs
+model = nli.Predictor.load(sys.argv[1], device="cpu")
+model.predict([("A dog runs.", "It moves.")])
+assert state() == before and not nli.core.device._reuse_freed_memory.cache_info().misses
+print(*sys.modules)
+"""
+
+
+def test_predicting_leaves_its_host_alone_and_imports_only_what_it_needs(model_folder):
+    loaded = subprocess.check_output([sys.executable, "-c", HOST, model_folder], text=True).split()
+    others = "dvc matplotlib openpyxl pooch rattler sacrebleu scipy.stats stanza transformers"
+    assert "spacy" in loaded and not set(others.split()) & set(loaded)
+
+
+def test_a_device_that_cannot_be_used_is_refused(model_folder):
+    assert Predictor.load(model_folder, device="meta").model.root.is_meta
+    with pytest.raises(InputError, match="The device cuda:99 cannot be used"):
+        Predictor.load(model_folder, device="cuda:99")
 
 
 def test_an_endless_stream_is_read_a_part_at_a_time(model_folder):

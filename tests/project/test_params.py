@@ -7,11 +7,12 @@ import pytest
 from ruamel.yaml import YAML
 
 from nli.errors import InputError
+from nli.layers.output import Shape
 from nli.models.build import build_model
 from nli.project.params import Params, apply_preset, preset_params, presets, read_params
 from tests.support.workspace import PROJECT
 
-NAMES = [f"{section}.{key}" for section, keys in Params().model_dump().items() for key in keys]
+NAMES = [f"{section}.{key}" for section, keys in Params().flat().items() for key in keys]
 
 
 @pytest.fixture
@@ -33,8 +34,10 @@ def path(tmp_path):
         ("download: {sources: {snli: {}}}", "download.sources.snli.url is missing"),
         ("data: {encoding: rot13}", "data.encoding is 'rot13'. Use one such as"),
         ("model: {context: convolution, window: 3}", "does not read model.window, so"),
-        ("model: {name: bimpm, members: 2, filters: 9}", "-S model.filters=50 -S model.members=1"),
+        ("model: {name: bimpm, members: 2, filters: 9}", "-S model.members=1 -S model.filters=50"),
         ("train: {rho: 0.5, encoder_lr: 0.1}", "does not read train.rho, train.encoder_lr"),
+        ("model: {name: RHD}", "model.name is 'RHD'. Use one of: rhd, "),
+        ("model: {name: esim, encoder: x}", "does not read model.encoder"),
         ("model: [", "not valid YAML"),
         ("", "holds no settings"),
     ],
@@ -105,7 +108,7 @@ def test_the_snli_preset_has_the_papers_settings(path):
 def test_the_reports_presets_have_its_settings_and_widths(name, classifier):
     params = preset_params(name)
     assert (params.train.lr, params.train.batch_size, params.model.dropout) == (0.0007, 64, 0.1)
-    assert build_model(params.model, 300, 1, 3).classifier[1].weight.shape == classifier
+    assert build_model(params.model, Shape(300, 1, 3)).classifier[1].weight.shape == classifier
 
 
 def test_the_command_lists_presets_and_refuses_others(path):

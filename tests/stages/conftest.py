@@ -1,4 +1,6 @@
 import hashlib
+import shutil
+from importlib.metadata import version
 
 import pytest
 
@@ -11,9 +13,14 @@ WORDS = "the a . dog cat man woman bird horse sees ball it runs run small sleeps
 
 @pytest.fixture
 def served_workspace(tmp_path, server, stanza_folder):
-    """Makes a workspace whose archives, GloVe and Stanza all come from the loopback server."""
+    """Makes a workspace whose archives and GloVe come from the loopback server.
 
-    def make(preset, archives, settings=None):
+    So does Stanza in a new process: it reads its address when it is imported.
+    """
+
+    def make(preset, archives, settings=None, stanza_fetched=False):
+        if stanza_fetched:
+            shutil.copytree(stanza_folder, tmp_path / f"cache/stanza/{version('stanza')}")
         archives = archives | {"glove": zipped({"glove.840B.300d.txt": glove_text(WORDS)})}
         server.files = {f"/{name}": content for name, content in archives.items()}
         server.files |= served_files(stanza_folder, server.url)

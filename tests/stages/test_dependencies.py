@@ -10,7 +10,10 @@ from ruamel.yaml import YAML
 
 from tests.support.workspace import PROJECT
 
-STAGES = YAML(typ="safe").load(PROJECT / "dvc.yaml")["stages"]
+PIPELINE = (
+    (PROJECT / "dvc.yaml").read_text().replace("${nli}", "nli").replace("${stages}", "stages")
+)
+STAGES = YAML(typ="safe").load(PIPELINE)["stages"]
 # These only check settings, word errors or draw bars. No edit to them can change an output.
 INERT = {"nli.errors", "nli.project.params", "nli.project.release", "nli.project.git"}
 
@@ -21,7 +24,8 @@ def imported_files(module, seen):
         seen.add(path)
         for node in ast.walk(ast.parse((PROJECT / path).read_text())):
             if isinstance(node, ast.Import | ast.ImportFrom):
-                base = "stages." * getattr(node, "level", 0) + getattr(node, "module", "")
+                base = ["stages"] * getattr(node, "level", 0) + [getattr(node, "module", None)]
+                base = ".".join(filter(None, base))
                 for name in node.names:
                     imported_files(f"{base}.{name.name}" if base else name.name, seen)
                 imported_files(base or "", seen)

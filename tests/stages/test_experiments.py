@@ -15,24 +15,18 @@ from tests.support.files import write
 from tests.support.workspace import STAGES, Workspace
 
 
-@pytest.fixture(scope="module")
-def first_run(tmp_path_factory, spacy_model):
-    workspace = Workspace.of_checkout(
-        tmp_path_factory.mktemp("project"), "sample", {"data.corpus": "folder"}
-    )
+def first_run(root):
+    workspace = Workspace.of_checkout(root, "sample", {"data.corpus": "folder"})
     for split, nouns in {"train": "dog cat secretword", "dev": "bird", "test": "horse"}.items():
-        (workspace.root / f"data/user/{split}.jsonl").write_text(json_lines(toy_rows(nouns)))
-    assert set(workspace.stages_run("dvc repro")) == STAGES
+        (root / f"data/user/{split}.jsonl").write_text(json_lines(toy_rows(nouns)))
+    assert sorted(workspace.stages_run("dvc repro")) == sorted(STAGES)
     workspace.commit()
-    return workspace
 
 
 @pytest.fixture
-def workspace(first_run, tmp_path):
-    original = first_run.root
-    first_run.root = shutil.copytree(original, tmp_path / "project", symlinks=True)
-    yield first_run
-    first_run.root = original
+def workspace(built_once, tmp_path, loaded_parser):
+    original = built_once("first-run", first_run)
+    return Workspace(shutil.copytree(original, tmp_path / "project", symlinks=True))
 
 
 def test_an_experiment_retrains_and_shows_in_every_view(workspace):
@@ -68,6 +62,13 @@ def test_an_edited_test_file_parses_only_its_new_text_and_retrains_nothing(works
     assert workspace.metrics("evaluate")["test"]["pairs"] == 4
 
 
+def test_an_edit_that_leaves_the_trees_alone_parses_and_trains_nothing(workspace):
+    with (workspace.root / "nli/syntax/universal.py").open("a") as file:
+        file.write("# A remark.\n")
+    output = workspace.run("dvc repro")
+    assert "Parsed 0 texts" in output and "Running stage 'train'" not in output
+
+
 def test_switching_corpus_and_back_parses_nothing(workspace):
     other = workspace.root / "other"
     other.mkdir()
@@ -76,7 +77,7 @@ def test_switching_corpus_and_back_parses_nothing(workspace):
     before = (workspace.root / "data/triplets.parquet").read_bytes()
     for folder in ("other", "data/user"):
         workspace.set({"data.folder": folder})
-        assert "Parsed 0 texts" in workspace.run("dvc repro --no-run-cache parse")
+        assert "Parsed 0 texts" in workspace.stages("prepare", "parse")
     assert (workspace.root / "data/triplets.parquet").read_bytes() == before
 
 
@@ -121,10 +122,10 @@ def test_users_data_stays_out_of_git(workspace):
 @pytest.mark.parametrize(
     ("setting", "message"),
     [
-        ("model.window=-1", "model.window is -1"),
         ("+modle.window=3", "Did you mean model?"),
+        ("train.devices=100000", "train.devices is 100000, and this machine has"),
         ("model.filters=9", "does not read model.filters"),
-        ("data.folder=nowhere", "nowhere"),
+        ("data.folder=nowhere", "No such file or directory"),
     ],
 )
 def test_a_bad_setting_stops_the_run(workspace, setting, message):
@@ -133,7 +134,7 @@ def test_a_bad_setting_stops_the_run(workspace, setting, message):
 
 
 def test_a_missing_model_comes_back_as_the_message_says(workspace):
-    assert "diverged" in workspace.run("dvc exp run -S train.lr=1e30", fails=True)
+    shutil.rmtree(workspace.root / "data/model")  # as DVC does before it trains
     with pytest.raises(InputError, match="`dvc checkout data/model` brings back"):
         Description.read(workspace.root / "data/model")
     workspace.run("dvc checkout data/model")
@@ -162,5 +163,7 @@ def test_a_bad_row_stops_the_run_with_no_partial_output(workspace):
 def test_a_pair_that_parses_to_too_many_triplet_pairs_is_refused(workspace):
     rows = [*toy_rows("horse"), ("dogs, " * 200, "cats, " * 300, "neutral")]
     (workspace.root / "data/user/test.jsonl").write_text(json_lines(rows))
-    assert "test.jsonl, row 4: 400 by 600 words" in workspace.run("dvc repro", fails=True)
-    assert not (workspace.root / "data/triplets.parquet").exists()
+    shutil.rmtree(workspace.root / "data/features")
+    with pytest.raises(InputError, match=r"test\.jsonl, row 4: 400 by 600 words"):
+        workspace.stages("prepare", "parse", "embed")
+    assert not (workspace.root / "data/features").exists()

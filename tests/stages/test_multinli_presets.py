@@ -5,7 +5,7 @@ import re
 import pandas as pd
 import pytest
 
-from nli.core.files import read_json
+from nli.core.files import fingerprint, read_json
 from nli.project.study.results import Results
 from nli.project.study.spec import Study
 from nli.project.study.tables import build_tables
@@ -18,13 +18,16 @@ from tests.support.multilingual import (
     tiny_translator,
     xnli_zip,
 )
+from tests.support.workspace import STAGES
 
 
 @pytest.fixture
 def make(served_workspace):
     archives = {"multinli": multinli_zip(), "multinli_tags": tags_zip()}
     archives |= {"xnli": xnli_zip(), "xnli_mt": xnli_zip(official=True)}
-    return lambda preset: served_workspace(preset, archives, {"data.holdout": 3})
+    return lambda preset: served_workspace(
+        preset, archives, {"data.holdout": 3}, stanza_fetched=True
+    )
 
 
 def test_multinli_with_kaggles_files_and_no_tags_to_be_had(make, server):
@@ -32,11 +35,13 @@ def test_multinli_with_kaggles_files_and_no_tags_to_be_had(make, server):
     del server.files["/multinli_tags"]
     unlabelled = records([(*row[:2], "-") for row in toy_rows("cat")])
     (workspace.root / "data/user/multinli_0.9_test_matched_unlabeled.jsonl").write_text(unlabelled)
-    workspace.run("dvc repro")
+    workspace.stages()
     assert "/xnli" not in server.requests and "/xnli_mt" not in server.requests
 
     scores = workspace.metrics("evaluate")
     assert list(scores) == ["train", "holdout", "dev_matched", "dev_mismatched"]
+    assert [name for name in scores if "chose_the_epoch" in scores[name]] == ["holdout"]
+    assert list(workspace.metrics("summary")["holdout"]) == ["best_epoch_accuracy"]
     given = read_json(workspace.root / "data/features/training/features.json")["splits"]
     assert given == ["train", "holdout"]
     mismatched = scores["dev_mismatched"]
@@ -51,7 +56,7 @@ def test_multinli_with_kaggles_files_and_no_tags_to_be_had(make, server):
 
 def test_xnli_in_every_language_by_both_kinds_of_translator(make, tmp_path):
     workspace = make("xnli")
-    workspace.run("dvc repro")
+    workspace.stages()
     splits = [f"xnli_{part}_{language}" for part in ("dev", "test") for language in DOG]
     scores, translation = workspace.metrics("evaluate"), workspace.metrics("translate")
     assert [scores[split]["pairs"] for split in splits] == [6] * 30
@@ -70,11 +75,12 @@ def test_xnli_in_every_language_by_both_kinds_of_translator(make, tmp_path):
 
     translator = tiny_translator(tmp_path / "m2m100")
     workspace.set({"xnli.translator": translator, "xnli.languages": list(DOG)[:-1]})
-    workspace.run("dvc repro parse")
+    workspace.stages("download", "translate", "parse")
+    before = fingerprint(sorted(workspace.root.glob("data/features/training/*")))
     workspace.set({"xnli.languages": list(DOG)})
-    output = workspace.run("dvc repro")
+    output = workspace.stages(*(name for name in STAGES if name != "train"))
     assert set(re.findall(r"Translated [1-9]\d* sentences from (\w+)", output)) == {"ur"}
     assert int(re.search(r"Parsed (\d+)", output)[1]) <= 10  # Urdu's distinct texts
-    assert "Running stage 'train'" not in output
+    assert fingerprint(sorted(workspace.root.glob("data/features/training/*"))) == before
     assert [workspace.metrics("evaluate")[split]["pairs"] for split in splits] == [6] * 30
     assert workspace.metrics("translate")["xnli_test_zh"]["chrf"] < 50

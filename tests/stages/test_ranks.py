@@ -40,7 +40,7 @@ def result(workspace):
 
 
 def test_two_ranks_make_the_updates_of_one_and_count_each_pair_once(workspace):
-    workspace.run(TRAIN)
+    workspace.stages("train")
     alone = result(workspace)
     workspace.set({"train.devices": 2})
     workspace.run(TRAIN)
@@ -64,19 +64,13 @@ def test_a_killed_run_leaves_no_rank_and_resumes_to_the_same_weights(workspace):
     torch.testing.assert_close(resumed, result(workspace), rtol=0, atol=0)
 
 
-def test_more_devices_than_the_machine_has_are_refused(workspace):
-    workspace.set({"train.devices": 100_000})
-    assert "train.devices is 100000, and this machine has" in workspace.run(TRAIN, fails=True)
-
-
 def test_ranks_divide_the_parse(workspace, spacy_model):
     for split in ("train", "dev"):
         (workspace.root / f"data/user/{split}.jsonl").write_text(
             json_lines(toy_rows("dog cat fox"))
         )
     workspace.set({"data.corpus": "folder"})
-    for stage in ("prepare", "translate"):
-        workspace.run(f"{sys.executable} -m stages.{stage}")
+    workspace.stages("prepare", "translate")
     local = "--rdzv-backend c10d --rdzv-endpoint 127.0.0.1:0 --local-addr 127.0.0.1"
     workspace.environment["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
     output = workspace.run(f"torchrun {local} --nproc-per-node 2 -m stages.parse")

@@ -5,9 +5,11 @@ import shutil
 import pandas as pd
 import pytest
 
+from nli.core.files import fingerprint
 from tests.support.data import challenge_downloads, snli_zip
 from tests.support.workspace import STAGES
 
+DOWNLOAD = "python -m stages.download"
 CHALLENGES = ["snli_hard", "breaking_nli", "hans"]
 
 
@@ -18,7 +20,9 @@ def workspace(served_workspace):
 
 
 def test_every_stage(workspace, server, tmp_path):
-    assert set(workspace.stages_run("dvc repro")) == STAGES
+    workspace.run(DOWNLOAD)
+    workspace.stages()
+    trained_on = fingerprint(sorted(workspace.root.glob("data/features/training/*")))
     assert server.requests == {path: 1 for path in server.files if path[1:] not in CHALLENGES}
     assert workspace.metrics("prepare") == {
         "train": {"pairs": 13, "unlabelled": 0},
@@ -29,7 +33,8 @@ def test_every_stage(workspace, server, tmp_path):
     assert 0.5 < workspace.metrics("embed")["test"]["word_coverage"] < 1  # there is no "zebra"
 
     workspace.set({"challenge.sets": CHALLENGES})
-    assert set(workspace.stages_run("dvc repro")) == STAGES - {"translate", "train"}
+    workspace.stages(*(name for name in STAGES if name not in ("translate", "train")))
+    assert fingerprint(sorted(workspace.root.glob("data/features/training/*"))) == trained_on
     scores = workspace.metrics("evaluate")
     assert list(scores) == ["train", "dev", "test", *CHALLENGES]
     assert scores["dev"]["accuracy"] == workspace.metrics("train")["dev_accuracy"]
@@ -47,8 +52,10 @@ def test_every_stage(workspace, server, tmp_path):
                 zip(groups, rows.label == rows.gold_label, strict=True)
             )
 
-    assert workspace.stages_run("dvc repro --force --single-item download") == ["download"]
-    assert workspace.stages_run("dvc repro") == []
+    records = sorted(workspace.root.glob("data/download/*/source.json"))
+    before = fingerprint(records)
+    workspace.stages("download")
+    assert fingerprint(records) == before
     assert server.requests == dict.fromkeys(server.files, 1)
 
     shutil.rmtree(tmp_path / "cache/stanza")  # as on another machine
@@ -62,7 +69,7 @@ def test_every_stage(workspace, server, tmp_path):
 
 def test_a_corrupt_model_download_stops_the_run_and_leaves_nothing(workspace, server, tmp_path):
     server.files["/en/pos/tiny.pt"] = b"<html>Busy</html>"
-    output = workspace.run("dvc repro", fails=True)
+    output = workspace.run(DOWNLOAD, fails=True)
     assert "Could not download Stanza's English models: what the server sent is corrupt" in output
     assert not (workspace.root / "data/download").exists()
     assert not list((tmp_path / "cache").rglob("*.pt"))

@@ -6,11 +6,12 @@ import zipfile
 
 import numpy as np
 
+from nli.corpus.labels import LABELS
 from nli.features.arrays import Arrays, Features
 
 RELATIONS = ["amod", "det", "nsubj", "obj", "root"]
 VOCABULARY = [*"abcdefghijkl", "ab", "cd", "abc", "fed", "ghi", "lk", "aa", "jig"]
-ORIGIN = {"parser": {"name": "random"}, "vectors": {"name": "random"}}
+ORIGIN = {"parser": {"name": "random"}, "vectors": {"name": "random"}, "labels": list(LABELS)}
 
 
 def random_heads(rng, length):

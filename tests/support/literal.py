@@ -7,11 +7,11 @@ import torch
 from torch import cat, exp, relu, stack, tanh
 from torch.nn.functional import cosine_similarity, gelu
 
-from nli.models.settings import ModelSettings
+from nli.models.rhd.settings import RHDSettings
 
 
 def literal_logits(weights, arrays, pair, window, relations, **variant):
-    settings = ModelSettings(**variant)
+    settings = RHDSettings(**variant)
     ablation, context = settings.ablation, settings.context
 
     def dense(name, x):
@@ -71,11 +71,11 @@ def literal_logits(weights, arrays, pair, window, relations, **variant):
         return range(start, start + arrays.length[text])
 
     def encode(span):
-        words = [dense("adapt_word", static(k)) for k in span]  # 1
+        words = [dense("adapt.word", static(k)) for k in span]  # 1
         if context == "bilstm":
-            return bilstm(weights, "bilstm", words)
+            return bilstm(weights, "context", words)
         if context == "convolution":
-            return convolve("refinements.0", words)
+            return convolve("context", words)
         return (
             [enhance(words, arrays.head[span], i) for i in range(len(words))] if window else words
         )
@@ -84,7 +84,7 @@ def literal_logits(weights, arrays, pair, window, relations, **variant):
         for dependent, k in zip(words, span, strict=True):
             name = arrays.relations[arrays.relation[k]]
             row = relations.index(name) + 1 if name in relations else 0
-            relation = dense("adapt_relation", weights["relation_vectors"][row])  # 1
+            relation = dense("adapt.relation", weights["adapt.relation_vectors"][row])  # 1
             head = weights["root"][0] if arrays.head[k] < 0 else words[arrays.head[k]]
             yield relation, head, dependent, k
 
@@ -103,39 +103,39 @@ def literal_logits(weights, arrays, pair, window, relations, **variant):
         if ablation == "C":
             del arguments["head_x"], arguments["dep_x"]
         compared = cat([comp(f"match.g.{k}", *both) for k, both in arguments.items()])
-        return t("match", compared, like("likeness_in_t", i, j))
+        return t("match", compared, like("match.likeness", i, j))
 
     def t(name, x, extra=0):
         return relu(dense(f"{name}.t2", relu(dense(f"{name}.t1", x) + extra)))  # 7
 
     def whole(triplet):
-        return dense("merge_elements", cat(triplet[:3]))
+        return dense("match" if ablation == "A" else "score.whole", cat(triplet[:3]))
 
     def merged(own, others, compare):
         if ablation in ("A", "B"):
             scores = [whole(own) @ whole(other) / len(whole(own)) ** 0.5 for other in others]
         if ablation == "A":
             seen = softmax_sum(scores, [whole(other) for other in others])
-            return t("whole_match", comp("whole_match.g", whole(own), seen))
+            return t("merge", comp("merge.g", whole(own), seen))
         row = [compare(own, other) for other in others]
         if ablation != "B":
             scores = [
                 dense("score.2", tanh(dense("score.0", v)))  # 8
-                + like("likeness_in_score", own[3], other[3])
+                + like("score.likeness", own[3], other[3])
                 for v, other in zip(row, others, strict=True)
             ]
         return softmax_sum(scores, row)  # 9
 
     def overall(side, others, compare):
         vectors = [merged(own, others, compare) for own in side]
-        vectors = stack(convolve("composition", vectors) if settings.composition else vectors)
+        vectors = stack(convolve("compose", vectors) if settings.composition else vectors)
         total = vectors.mean(0) if settings.pooling == "mean" else vectors.sum(0)
         return cat([total, vectors.amax(0)])  # 10
 
     spans = span_of(arrays.premise[pair]), span_of(arrays.hypothesis[pair])
     p, h = ((encode(span), span) for span in spans)
     for k in range(settings.rounds):
-        name = f"refinements.{k + (context == 'convolution')}"
+        name = f"rounds.{k}"
         p, h = (one_round(name, *p, *h), p[1]), (one_round(name, *h, *p), h[1])
     premise, hypothesis = list(triplets(*p)), list(triplets(*h))
     back = compare if settings.second_pass else lambda h, p: compare(p, h)

@@ -7,6 +7,7 @@ import torch
 
 from nli.bundle.folder import Bundle, Description
 from nli.core.download import DownloadSettings
+from nli.corpus.labels import LABELS
 from nli.features.settings import VectorSettings
 from nli.features.sources import VectorSource
 from tests.support.variants import narrow
@@ -18,7 +19,7 @@ def save_model(folder, parser, variant=None, **about):
         model=narrow(variant or {}),
         relations=["det", "nsubj", "root"],
         parser=parser.identity,
-        **{"vectors": vectors, "vector_width": 300} | about,
+        **{"vectors": vectors, "vector_width": 300, "labels": list(LABELS)} | about,
     )
     torch.manual_seed(0)
     Bundle(description, description.build()).save(folder)

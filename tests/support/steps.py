@@ -3,9 +3,13 @@
 import numpy as np
 import torch
 
+from nli.bundle.folder import Description
 from nli.features.batch import Dataset
-from nli.models.rhd.model import RHD
-from nli.models.settings import ModelSettings
+from nli.layers.output import Shape
+from nli.models.rhd.build import build_rhd
+from nli.models.rhd.settings import RHDSettings
+from nli.training.assemble import assemble
+from nli.training.loss import gold_loss
 from nli.training.settings import TrainSettings
 from nli.training.step import Step
 from tests.support.data import RELATIONS, random_arrays
@@ -13,9 +17,15 @@ from tests.support.data import RELATIONS, random_arrays
 BATCHES = [np.arange(8), np.arange(8, 16), np.arange(16, 21), np.array([30])]
 
 
+def new_trainer(features, model, settings):
+    return assemble(features, Description.of(features, model), settings)
+
+
 def make_step(device="cpu", dtype=torch.float32, **settings):
     torch.manual_seed(0)
-    model = RHD(ModelSettings(hidden=16, word_dim=8, context_hidden=8), 6, len(RELATIONS) + 1, 3)
+    model = build_rhd(
+        RHDSettings(hidden=16, word_dim=8, context_hidden=8), Shape(6, len(RELATIONS) + 1, 3)
+    )
     for weight in model.parameters():
         torch.nn.init.normal_(weight, std=0.2)
     data = Dataset(random_arrays(0, pairs=40), RELATIONS, device)
@@ -28,7 +38,7 @@ def make_step(device="cpu", dtype=torch.float32, **settings):
         "bf16": False,
         "compile": False,
     }
-    return Step(model.to(device, dtype), data, TrainSettings(**defaults | settings))
+    return Step(model.to(device, dtype), data, gold_loss, TrainSettings(**defaults | settings))
 
 
 def outcome(step, batches=BATCHES):

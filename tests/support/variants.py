@@ -1,11 +1,9 @@
 """Every architecture, and every variant of RHD."""
 
-from typing import get_args
-
 import torch
 
-from nli.models.settings import ModelName, ModelSettings
-from nli.training.trainer import describe
+from nli.bundle.folder import Description
+from nli.models.settings import FAMILIES, model_settings
 from tests.support.data import random_features
 from tests.support.tiny_encoder import tiny_encoder
 
@@ -29,7 +27,7 @@ RHD_VARIANTS = [
     BEST,
 ]
 VARIANTS = [
-    *({"name": name} for name in get_args(ModelName) if name != "cross-encoder"),
+    *({"name": name} for name in FAMILIES if name != "cross-encoder"),
     {"name": "cross-encoder", "encoder": "tiny"},
     {"encoder": "tiny", "window": 0, "likeness": True, "members": 2},
     {"encoder": "tiny", "encoder_reads": "apart", "encoder_frozen": True},
@@ -44,14 +42,14 @@ def narrow(variant, **changes):
     widths = {"hidden": 9, "word_dim": 5, "context_hidden": 7, "relation_dim": 3, "perspectives": 2}
     if "encoder" in variant:
         variant = variant | {"encoder": tiny_encoder()}
-    return ModelSettings(**widths | {"filters": 8} | variant | changes)
+    return model_settings(widths | {"filters": 8} | variant | changes)
 
 
 def random_variant(variant, arrays=None):
     """A float64 model in which no weight is at a starting value, and a split for it."""
     torch.manual_seed(0)
     features = random_features()
-    description = describe(features, narrow(variant))
+    description = Description.of(features, narrow(variant))
     model = description.build().double()
     for weight in model.parameters():
         torch.nn.init.normal_(weight, std=0.3)

@@ -1,22 +1,26 @@
 """A scratch copy of the project, in which tests run real DVC and git."""
 
+import io
 import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+from contextlib import chdir, redirect_stdout
+from importlib import import_module
 from pathlib import Path
+from unittest.mock import patch
 
 from ruamel.yaml import YAML
 
-from nli.project.params import apply_preset
+from nli.project.params import apply_preset, read_params
 
 PROJECT = Path(__file__).parents[2]
 SHARED = PROJECT.parent / "shared"
 COPIED = ["nli", "stages", "dvc.yaml", "params.yaml", ".gitignore", ".dvcignore", ".dvc/config"]
 COPIED += ["hub.lock", ".dvc/.gitignore", "data/user/.gitignore", "data/watched/.gitignore"]
-STAGES = {"check", "download", "prepare", "translate", "parse", "tag", "embed", "train", "evaluate"}
+STAGES = list(YAML(typ="safe").load(PROJECT / "dvc.yaml")["stages"])
 NARROW = {
     "model.hidden": 8,
     "model.word_dim": 8,
@@ -71,6 +75,14 @@ class Workspace:
         assert bool(result.returncode) == fails, output
         assert "Traceback (most" not in output, output
         return output if fails or not result.stdout else result.stdout
+
+    def stages(self, *names):
+        """Runs these, or all, in this process and without DVC. Returns what they printed."""
+        output = io.StringIO()
+        with chdir(self.root), patch.dict(os.environ, self.environment), redirect_stdout(output):
+            for name in names or STAGES:
+                import_module(f"stages.{name}").main(read_params())
+        return output.getvalue()
 
     def stages_run(self, command):
         return re.findall(r"Running stage '(\w+)'", self.run(command))

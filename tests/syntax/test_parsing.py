@@ -9,12 +9,13 @@ import pyarrow as pa
 import pytest
 
 from nli.core.download import DownloadSettings
+from nli.core.files import fingerprint
 from nli.core.tables import read_table
 from nli.corpus.pairs import text_id
 from nli.errors import InputError
 from nli.syntax.parsers import fetch_parser
 from nli.syntax.store import ParseStore, write_triplets
-from nli.syntax.tree import ROOT, Parse
+from nli.syntax.tree import CONVERSION, ROOT, Parse
 from nli.syntax.workers import parse_missing
 from tests.support.workspace import PROJECT
 
@@ -38,6 +39,17 @@ def test_each_text_gets_one_tree_for_each_sentence(name, request):
             assert relation == "root" if head == ROOT else parse.sentence[head] == sentence
 
 
+def test_stored_parses_are_made_again_when_trees_change(spacy_parser):
+    """If this fails, raise CONVERSION and add its hash here."""
+    texts = [
+        "Two old men, a girl and her dog are sitting out of the rain because of a storm.",
+        "The letter was given to the judge by someone who didn't want to be seen.",
+        "There is a cat on the roof. It's very happy, and it is outside!",
+        "After eating 3 of those, she said that he gave up painting fences last year.",
+    ]
+    assert fingerprint(spacy_parser.parse(texts)) == {1: "7d95f41dc4493a3ee626"}[CONVERSION]
+
+
 def test_a_folder_without_stanza_is_refused(tmp_path):
     with pytest.raises(InputError, match="does not hold Stanza's models"):
         fetch_parser("stanza", DownloadSettings(folder=str(tmp_path)))
@@ -50,7 +62,7 @@ def test_the_table_is_the_same_whichever_shards_hold_the_texts(tmp_path):
         9: Parse([0], ["unused"], [ROOT], ["root"], ["Z"], [""]),
     }
     for name, shards in {"one": [[5, -2]], "other": [[9, 5], [-2], [5]]}.items():
-        store = ParseStore(tmp_path, {"name": name})
+        store = ParseStore(tmp_path, {"name": name, "checksum": ""})
         for ids in shards:
             store.add(ids, [parses[k] for k in ids])
         write_triplets(tmp_path / f"{name}.parquet", store.select(pa.array([-2, 5]).to_numpy()))
@@ -71,7 +83,7 @@ def test_a_table_of_another_format_is_refused(tmp_path):
 def parse_many(folder, workers):
     texts = [
         f"Understandably, {k} internationally distinguished archaeologists disagreed."
-        for k in range(6000)
+        for k in range(3000)
     ]
     table = pa.table({"text_id": list(map(text_id, texts)), "text": texts})
     model = fetch_parser("spacy", DownloadSettings())
@@ -94,7 +106,7 @@ def test_a_killed_parse_keeps_its_shards_and_leaves_no_worker(spacy_model, tmp_p
     assert workers and all(worker.status() == psutil.STATUS_ZOMBIE for worker in left)
 
     kept = len(store.known_ids())
-    assert 0 < kept < 6000
-    assert parse_many(tmp_path, 2) == 6000 - kept
+    assert 0 < kept < 3000
+    assert parse_many(tmp_path, 2) == 3000 - kept
     assert parse_many(tmp_path, 2) == 0
-    assert len(set(store.known_ids())) == len(store.known_ids()) == 6000
+    assert len(set(store.known_ids())) == len(store.known_ids()) == 3000

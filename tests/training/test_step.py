@@ -8,6 +8,7 @@ import torch
 from nli.models.rhd import compare
 from nli.ops import fused, packed
 from nli.training.buckets import Buckets
+from nli.training.loss import gold_loss
 from nli.training.settings import TrainSettings
 from nli.training.step import Step
 from tests.support.steps import BATCHES, make_step, outcome, relative_error
@@ -103,7 +104,11 @@ def test_other_models_trace_as_one_graph_in_the_bucketed_shapes(variant, monkeyp
     torch.compiler.reset()
     monkeypatch.setattr(torch, "compile", partial(torch.compile, backend="eager"))
     steps = [
-        Step(*random_variant(variant), TrainSettings(batch_size=8, eps=1.0, compile=compiled))
+        Step(
+            *random_variant(variant),
+            gold_loss,
+            TrainSettings(batch_size=8, eps=1.0, compile=compiled),
+        )
         for compiled in (True, False)
     ]
     assert steps[0].objective.buckets.fit(BATCHES[0])

@@ -3,25 +3,27 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 import torch
 
 from nli.errors import InputError
-from nli.evaluation.inference import predict_logits
 from nli.features.arrays import Features
-from nli.models.settings import ModelSettings
+from nli.models.inference import predict_logits
+from nli.models.rhd.settings import RHDSettings
 from nli.training.optimizer import learning_rate
 from nli.training.settings import TrainSettings
 from nli.training.trainer import Trainer
 from tests.support.data import ORIGIN, random_arrays, random_features
+from tests.support.steps import new_trainer
 from tests.support.workspace import PROJECT
 
-MODEL = ModelSettings(hidden=16, word_dim=8, context_hidden=8, dropout=0.2)
+MODEL = RHDSettings(hidden=16, word_dim=8, context_hidden=8, dropout=0.2)
 
 
 def trainer(features=None, model=MODEL, **settings):
     defaults = {"epochs": 3, "batch_size": 8, "warmup_steps": 2, "lr": 0.01}
-    return Trainer(features or random_features(), model, TrainSettings(**defaults | settings))
+    return new_trainer(features or random_features(), model, TrainSettings(**defaults | settings))
 
 
 def weights(trainer):
@@ -50,7 +52,7 @@ def test_it_overfits_a_few_pairs(settings, tmp_path):
 
 def test_it_stops_early_and_returns_the_best_epoch(tmp_path):
     run = trainer(epochs=50, patience=3)
-    model = run.run(tmp_path / "c.pt").model
+    model = run.run(tmp_path / "c.pt")
     accuracies = [epoch["dev_accuracy"] for epoch in run.history.epochs]
     assert len(accuracies) == accuracies.index(max(accuracies)) + 1 + 3 < 50
     dev = run.dev[0]
@@ -62,6 +64,20 @@ def test_it_stops_early_and_returns_the_best_epoch(tmp_path):
         == run.history.best["dev_loss"]
         != run.history.epochs[-1]["dev_loss"]
     )
+
+
+def test_it_is_handed_its_loss_and_starting_weights(tmp_path):
+    given = trainer()
+    start = {"q.2.bias": torch.tensor([0.0, 9.0, 0.0])}
+
+    def third_label(logits, batch):
+        return -logits.log_softmax(1)[:, 2].sum()
+
+    run = Trainer(given.model, given.data, given.dev, third_label, given.settings, start)
+    assert predict_logits(run.model, run.data).argmax(1).unique().tolist() == [1]
+    for _ in range(15):
+        run.step(np.arange(8))
+    assert predict_logits(run.model, run.data).argmax(1).unique().tolist() == [2]
 
 
 def test_a_diverging_run_is_refused(tmp_path):

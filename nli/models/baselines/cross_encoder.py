@@ -3,17 +3,20 @@
 from torch import nn
 
 from nli.features.batch import Batch
-from nli.layers.encoder import Encoder, mean_states
-from nli.layers.output import Output
+from nli.layers.encoder import load_encoder, mean_states
+from nli.layers.output import Output, Shape
 from nli.layers.small import tanh_classifier
-from nli.models.settings import ModelSettings
+from nli.models.baselines.settings import CrossEncoderSettings
 
 
 class CrossEncoder(nn.Module):
-    def __init__(self, settings: ModelSettings, encoder: Encoder, labels: int) -> None:
+    def __init__(self, settings: CrossEncoderSettings, shape: Shape) -> None:
         super().__init__()
-        self.encoder = encoder
-        self.classifier = tanh_classifier(encoder.width, encoder.width, labels, settings.dropout)
+        self.encoder = load_encoder(
+            str(settings.encoder), settings.encoder_frozen, shape.encoder_layout
+        )
+        width = self.encoder.width
+        self.classifier = tanh_classifier(width, width, shape.labels, settings.dropout)
 
     def forward(self, batch: Batch) -> Output:
         reading = self.encoder.read(batch.premise.texts, batch.hypothesis.texts)

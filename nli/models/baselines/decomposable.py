@@ -8,18 +8,18 @@ from torch import Tensor, nn
 
 from nli.features.batch import Batch, Runs, runs
 from nli.layers.attention import align, attend, inner_products
-from nli.layers.output import Output
+from nli.layers.output import Output, Shape
 from nli.layers.small import relu_layer
-from nli.models.settings import ModelSettings
+from nli.models.baselines.settings import BaselineSettings
 from nli.ops.packed import Dropout, grid, group_sum
 
 
 class Decomposable(nn.Module):
-    def __init__(self, settings: ModelSettings, vector_width: int, labels: int) -> None:
+    def __init__(self, settings: BaselineSettings, shape: Shape) -> None:
         super().__init__()
         hidden = settings.hidden
         self.dropout = Dropout(settings.dropout)
-        self.project = nn.Linear(vector_width, hidden, bias=False)
+        self.project = nn.Linear(shape.vector_width, hidden, bias=False)
         nn.init.kaiming_normal_(self.project.weight)
         self.null = nn.Parameter(0.1 * torch.randn(1, hidden))
         self.f, self.g, self.h = (
@@ -27,7 +27,7 @@ class Decomposable(nn.Module):
             for width in (hidden, 2 * hidden, 2 * hidden)
         )
         nn.init.normal_(self.h.get_parameter("0.0.weight"), std=0.01)  # it reads sums over words
-        self.classifier = nn.Linear(hidden, labels)
+        self.classifier = nn.Linear(hidden, shape.labels)
 
     def forward(self, batch: Batch) -> Output:
         (p, p_runs), (h, h_runs) = (

@@ -5,22 +5,22 @@ from torch import nn
 
 from nli.features.batch import Batch
 from nli.layers.attention import align, attend, inner_products
-from nli.layers.output import Output
+from nli.layers.output import Output, Shape
 from nli.layers.small import relu_layer, tanh_classifier
-from nli.models.settings import ModelSettings
+from nli.models.baselines.settings import BaselineSettings
 from nli.ops.packed import Dropout, group_max, group_sum, word_grid
 from nli.ops.recurrent import BiLSTM
 
 
 class ESIM(nn.Module):
-    def __init__(self, settings: ModelSettings, vector_width: int, labels: int) -> None:
+    def __init__(self, settings: BaselineSettings, shape: Shape) -> None:
         super().__init__()
         hidden = settings.hidden
         self.dropout = Dropout(settings.dropout)
-        self.encoder = BiLSTM(vector_width, hidden)
+        self.encoder = BiLSTM(shape.vector_width, hidden)
         self.project = relu_layer(8 * hidden, hidden)
         self.composition = BiLSTM(hidden, hidden)
-        self.classifier = tanh_classifier(8 * hidden, hidden, labels, settings.dropout)
+        self.classifier = tanh_classifier(8 * hidden, hidden, shape.labels, settings.dropout)
 
     def forward(self, batch: Batch) -> Output:
         vectors = [self.dropout(side.vectors) for side in batch.sides]

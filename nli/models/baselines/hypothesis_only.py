@@ -3,20 +3,20 @@
 from torch import nn
 
 from nli.features.batch import Batch
-from nli.layers.output import Output
+from nli.layers.output import Output, Shape
 from nli.layers.small import tanh_classifier
-from nli.models.settings import ModelSettings
+from nli.models.baselines.settings import BaselineSettings
 from nli.ops.packed import Dropout, group_max
 from nli.ops.recurrent import BiLSTM
 
 
 class HypothesisOnly(nn.Module):
-    def __init__(self, settings: ModelSettings, vector_width: int, labels: int) -> None:
+    def __init__(self, settings: BaselineSettings, shape: Shape) -> None:
         super().__init__()
         hidden = settings.hidden
         self.dropout = Dropout(settings.dropout)
-        self.encoder = BiLSTM(vector_width, hidden)
-        self.classifier = tanh_classifier(2 * hidden, hidden, labels, settings.dropout)
+        self.encoder = BiLSTM(shape.vector_width, hidden)
+        self.classifier = tanh_classifier(2 * hidden, hidden, shape.labels, settings.dropout)
 
     def forward(self, batch: Batch) -> Output:
         side = batch.hypothesis

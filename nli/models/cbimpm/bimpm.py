@@ -4,26 +4,26 @@ import torch
 from torch import nn
 
 from nli.features.batch import Batch
-from nli.layers.output import Output
+from nli.layers.output import Output, Shape
 from nli.layers.small import MaxConvolution, tanh_classifier
 from nli.models.cbimpm.perspectives import STRATEGIES, Matching
-from nli.models.settings import ModelSettings
+from nli.models.cbimpm.settings import CBiMPMSettings
 from nli.ops.packed import Dropout
 from nli.ops.recurrent import BiLSTM
 
 
 class BiMPM(nn.Module):
-    def __init__(self, settings: ModelSettings, vector_width: int, labels: int) -> None:
+    def __init__(self, settings: CBiMPMSettings, shape: Shape) -> None:
         super().__init__()
         hidden = settings.hidden
         filters = settings.filters if settings.name == "cbimpm" else 0
         self.dropout = Dropout(settings.dropout)
-        self.encoder = BiLSTM(vector_width, hidden)
+        self.encoder = BiLSTM(shape.vector_width, hidden)
         self.matching = Matching(hidden, settings.perspectives)
         self.aggregation = BiLSTM(2 * len(STRATEGIES) * settings.perspectives, hidden)
         self.convolution = MaxConvolution(2 * hidden, filters) if filters else None
         width = 4 * hidden + 3 * filters
-        self.classifier = tanh_classifier(width, 2 * hidden, labels, settings.dropout)
+        self.classifier = tanh_classifier(width, 2 * hidden, shape.labels, settings.dropout)
 
     def forward(self, batch: Batch) -> Output:
         p, h = self.encoder([self.dropout(side.vectors) for side in batch.sides], batch.words)

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 
 from nli.features.batch import Batch
-from nli.layers.output import Output
+from nli.layers.output import Output, Shape
 from nli.layers.small import MaxConvolution, tanh_classifier
-from nli.models.settings import ModelSettings
+from nli.models.cbimpm.settings import CBiMPMSettings
 from nli.ops.packed import Dropout
 from nli.ops.recurrent import BiLSTM
 
@@ -18,15 +18,15 @@ def gesd(x: Tensor, y: Tensor) -> Tensor:
 
 
 class ConvRNN(nn.Module):
-    def __init__(self, settings: ModelSettings, vector_width: int, labels: int) -> None:
+    def __init__(self, settings: CBiMPMSettings, shape: Shape) -> None:
         super().__init__()
         hidden, filters = settings.hidden, settings.filters
         self.skip = settings.name == "convrnn-skip"
         self.dropout = Dropout(settings.dropout)
-        self.encoder = BiLSTM(vector_width, hidden)
+        self.encoder = BiLSTM(shape.vector_width, hidden)
         self.convolution = MaxConvolution(2 * hidden, filters)
         widths = (6 * hidden + 3 * filters, 3 * hidden) if self.skip else (2 * filters + 1, filters)
-        self.classifier = tanh_classifier(*widths, labels, settings.dropout)
+        self.classifier = tanh_classifier(*widths, shape.labels, settings.dropout)
         if not self.skip:
             self._let_gesd_be_heard(filters)
 

@@ -4,14 +4,22 @@ Shape letters: N words (one triplet each), K distinct heads, C cells (pairs of t
 W the width of words, D the hidden width.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, pad
 
-from nli.features.batch import Passages, Sizes, round_up
-from nli.ops.packed import Grid, add_linear_relu, gather_product, gather_sum, grid, is_fused
+from nli.features.batch import Batch, Passages, Sizes, round_up
+from nli.ops.packed import (
+    Grid,
+    add_linear_relu,
+    gather_product,
+    gather_sum,
+    grid,
+    is_fused,
+    word_grid,
+)
 
 COMPARISONS = ("rel", "head", "head_x", "dep", "dep_x")  # in the order of Eq. 7
 
@@ -20,6 +28,33 @@ class Triplets(NamedTuple):
     passages: Passages
     heads: Tensor  # [K, W]
     dependents: Tensor  # [N, W]
+
+
+class Table(NamedTuple):
+    """Each premise's triplets against its hypothesis's."""
+
+    p: Triplets
+    h: Triplets
+    relations: Tensor
+    cells: Grid
+    sizes: Sizes
+    likeness: Any = None  # [C, 2], if the model reads it
+
+    @classmethod
+    def of(cls, batch: Batch, words: Tensor, relations: Tensor, root: Tensor) -> Self:
+        p, h = (
+            Triplets(side, torch.cat([x, root.to(x.dtype)]).index_select(0, side.head_word), x)
+            for side, x in zip(batch.sides, batch.split(words), strict=True)
+        )
+        return cls(p, h, relations, word_grid(batch), batch.sizes, batch.likeness)
+
+    def swapped(self) -> "Table":
+        cells = grid(self.h.passages.words, self.p.passages.words, self.sizes.words_by_words)
+        return Table(self.h, self.p, self.relations, cells, self.sizes.swapped())
+
+    @property
+    def presence(self) -> tuple[Tensor | None, Tensor | None]:
+        return self.p.passages.presence, self.h.passages.presence
 
 
 class Compare(nn.Linear):
@@ -45,33 +80,18 @@ class Match(nn.Module):
         )
         self.t1 = nn.Linear(len(names) * hidden, hidden)
         self.t2 = nn.Linear(hidden, hidden)
+        self.likeness: nn.Parameter | None = None
 
-    def forward(
-        self,
-        p: Triplets,
-        h: Triplets,
-        relations: Tensor,
-        cells: Grid,
-        sizes: Sizes,
-        extra: Tensor | None = None,
-    ) -> Tensor:
-        """`extra` is added to T's first layer."""
+    def forward(self, table: Table) -> Tensor:
         blocks = dict(zip(self.g, self.t1.weight.chunk(len(self.g), 1), strict=True))
-        total = self._shared_terms(p, h, relations, cells, sizes, blocks)
-        total = total if extra is None else total + extra
-        dep = self.g["dep"](p.dependents, h.dependents, cells.row, cells.column)
+        total = self._shared_terms(table, blocks)
+        total = total if self.likeness is None else total + table.likeness @ self.likeness
+        dep = self.g["dep"](table.p.dependents, table.h.dependents, *table.cells[:2])
         return self.t2(add_linear_relu(total, dep, blocks["dep"])).relu_()  # [C, D]
 
-    def _shared_terms(
-        self,
-        p: Triplets,
-        h: Triplets,
-        relations: Tensor,
-        cells: Grid,
-        sizes: Sizes,
-        blocks: dict[str, Tensor],
-    ) -> Tensor:
+    def _shared_terms(self, table: Table, blocks: dict[str, Tensor]) -> Tensor:
         """T's first layer on the comparisons that many cells have in common."""
+        p, h, relations, cells, sizes, _ = table
         count = len(relations)
         both = p.passages.relation.take(cells.row) * count + h.passages.relation.take(cells.column)
         if is_fused(relations):
@@ -97,16 +117,3 @@ class Match(nn.Module):
             tables.append(linear(self.g[name](a, b, distinct.row, distinct.column), blocks[name]))
             indices.append(distinct.cell(row, column))
         return gather_sum(tables, indices)
-
-
-class WholeMatch(nn.Module):
-    """Ablation A: G and T once for each triplet, against its mix of the other passage."""
-
-    def __init__(self, width: int, hidden: int) -> None:
-        super().__init__()
-        self.g = Compare(width, hidden)
-        self.t1, self.t2 = nn.Linear(hidden, hidden), nn.Linear(hidden, hidden)
-
-    def forward(self, own: Tensor, seen: Tensor) -> Tensor:
-        each = torch.arange(len(own), device=own.device)
-        return self.t2(self.t1(self.g(own, seen, each, each)).relu_()).relu_()

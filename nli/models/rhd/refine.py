@@ -18,8 +18,6 @@ SAME = 0.9999  # a cosine above which two vectors are one word's
 @torch.no_grad()
 def with_likeness(batch: Batch) -> Batch:
     """Adds for each cell whether its two static vectors are the same, and their cosine."""
-    if batch.likeness is not None:
-        return batch
     p, h = (normalize(side.vectors) for side in batch.sides)
     cosine = inner_products(p, h, word_grid(batch))
     return batch._replace(likeness=torch.stack([(cosine > SAME).to(cosine.dtype), cosine], 1))
@@ -62,3 +60,12 @@ class Round(nn.Module):
         seen = torch.cat(attend(*batch.split(own), alignment)).to(own.dtype)
         compared = self.dropout(torch.cat([own, seen, own - seen, own * seen], 1))
         return self.convolution(words + gelu(self.fuse(compared)), batch), alignment
+
+
+class Rounds(nn.ModuleList):
+    def forward(self, words: Tensor, batch: Batch) -> tuple[Tensor, list[Alignment]]:
+        alignments = []
+        for layer in self:
+            words, alignment = layer(words, batch)
+            alignments.append(alignment)
+        return words, alignments

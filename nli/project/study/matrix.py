@@ -1,8 +1,8 @@
 """Running a study as a DVC matrix over the workspace's own train and evaluate stages.
 
 The matrix is a DVC project of its own, inside the workspace and outside git, so a study changes no
-tracked file and adds no columns to `dvc exp show`. Each run has a folder there, in which links
-stand for the workspace's code and prepared data. DVC decides which runs are out of date.
+tracked file and adds no columns to `dvc exp show`. Each run has a folder there, and
+DVC decides which runs are out of date.
 """
 
 import json
@@ -18,12 +18,12 @@ from typing import Any
 
 import torch
 from filelock import FileLock, Timeout
-from ruamel.yaml import YAML
 
 from nli.core.files import write_text
 from nli.core.processes import usable_cores
 from nli.errors import InputError
 from nli.project.params import PARAMS, load_yaml
+from nli.project.release import INSTALLED, PACKAGE, TEMPLATE, code_hashes
 from nli.project.study.spec import Run
 
 ROOT = Path("data/studies")
@@ -94,33 +94,27 @@ def _shares(jobs: int, devices: int) -> list[dict[str, str]]:
 def _dvc(*arguments: str, cwd: Path | None = None, output: Any = None, **variables: str) -> int:
     """Stages call `python`, which must be this one even if its environment is not active."""
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = os.environ | {"PATH": path, "DVC_ROOT": str(Path.cwd())} | variables
+    environment = os.environ | {"PATH": path} | variables
+    if cwd:
+        environment |= dict.fromkeys(["DVC_ROOT", "NLI_PREPARED"], str(Path.cwd()))
+        if PACKAGE.parent == TEMPLATE:  # a clone, which need not be installed
+            environment["PYTHONPATH"] = str(TEMPLATE)
     command = [sys.executable, "-m", "dvc", *arguments]
     return subprocess.call(command, cwd=cwd, env=environment, stdout=output, stderr=output)
 
 
 def _write_matrix(runs: Sequence[Run]) -> None:
-    pipeline = load_yaml(Path("dvc.yaml"), YAML(typ="safe"))["stages"]
+    """A run reads the workspace's prepared data, and its code is the installed package."""
+    pipeline = load_yaml(Path("dvc.yaml"))["stages"]
+    own = {out for name in STAGES for out in pipeline[name]["outs"] if isinstance(out, str)}
     each = {"matrix": {"run": [run.key for run in runs]}, "wdir": "runs/${item.run}"}
     stages = {name: each | pipeline[name] for name in STAGES}
-    write_text(ROOT / "dvc.yaml", json.dumps({"stages": stages}, indent=2))  # JSON is YAML
-    write_text(ROOT / ".dvc/config", CONFIG)
-    write_text(ROOT / ".dvcignore", "__pycache__/\n.partial-*\n")
-    shared = _shared_paths(list(stages.values()))
+    for stage in stages.values():
+        up = {dep: "../../" * (1 if dep.startswith("$") else 2) for dep in stage["deps"]}
+        stage["deps"] = [dep if dep in own else up[dep] + dep for dep in up]
+    matrix = json.dumps({"vars": [INSTALLED], "stages": stages}, indent=2)  # JSON is YAML
+    files = {"dvc.yaml": matrix, ".dvc/config": CONFIG, ".dvcignore": ".partial-*\n"}
+    for name, text in [*files.items(), *code_hashes().items()]:
+        write_text(ROOT / str(name), text)
     for run in runs:
         write_text(run_folder(run) / PARAMS, run.params.model_dump_json(indent=2))
-        for path in shared:
-            link = run_folder(run) / path
-            if not link.is_symlink():
-                link.parent.mkdir(parents=True, exist_ok=True)
-                link.symlink_to(os.path.relpath(path.resolve(), link.parent.resolve()))
-
-
-def _shared_paths(stages: list[dict[str, Any]]) -> set[Path]:
-    """The largest folders that hold the stages' dependencies and none of their outputs."""
-    outputs = [Path(out) for stage in stages for out in stage["outs"]]
-    shared: set[Path] = set()
-    for dependency in (Path(dep) for stage in stages for dep in stage["deps"]):
-        prefixes = [*reversed(dependency.parents), dependency]
-        shared.update([p for p in prefixes if not any(o.is_relative_to(p) for o in outputs)][:1])
-    return shared

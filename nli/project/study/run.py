@@ -4,8 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from nli.core.files import read_json
-from nli.models.settings import ARCHITECTURE
+from nli.models.settings import SIZES
 from nli.project.params import Params, read_params
+from nli.project.release import check_release
 from nli.project.study.matrix import only_study, run_folder, run_matrix
 from nli.project.study.plots import draw_plots
 from nli.project.study.report import write_report
@@ -18,6 +19,7 @@ REPORTS = Path("reports")
 
 def run_study(path: Path, jobs: int, seeds: int | None) -> Path:
     """Train and evaluate what is missing, and return the folder of the report."""
+    check_release()
     study, base = read_study(path), read_params()
     runs = [replace(x, params=x.params.pinned()) for x in plan(study, base, path, seeds)]
     results = {}
@@ -58,7 +60,7 @@ def _method(study: Study, base: Params, results: dict[str, Results]) -> dict[str
         "Data": f"{corpus}. Pairs: {listed(dict(pairs))}.",
         "Parser and vectors": f"{base.parser.name}; {base.vectors.source}",
         **({"Translator": base.xnli.translator} if base.xnli.foreign else {}),
-        "Model": listed(base.model.model_dump(exclude=ARCHITECTURE)),
+        "Model": listed(base.model.model_dump(include=SIZES)),
         "Training": listed(base.train.model_dump(exclude={"seed", "checkpoint_seconds"})),
         "Variants": "; ".join(f"{name}: {text or 'no change'}" for name, text in changes.items()),
         "Hardware": "; ".join(sorted(machines)),

@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import Field
-from ruamel.yaml import YAML
 
 from nli.core.files import fingerprint
 from nli.core.settings import Settings
 from nli.errors import InputError
-from nli.models.settings import ARCHITECTURE
-from nli.project.params import LOCAL, Params, load_yaml, preset_params
+from nli.models.settings import SIZES
+from nli.project.params import LOCAL, Params, load_yaml, preset_params, strict_params, unread
 
 
 class Variant(Settings):
@@ -45,7 +44,7 @@ class Run:
 def read_study(path: Path) -> Study:
     if not path.is_file():
         raise InputError(f"There is no study file {path}. Name one, such as studies/window.yaml.")
-    study = Study.checked(load_yaml(path, YAML(typ="safe")), path)
+    study = Study.checked(load_yaml(path), path)
     if study.reference not in study.variants:
         raise InputError(
             f"{path}: the reference {study.reference!r} is not a variant. "
@@ -63,16 +62,16 @@ def plan(study: Study, base: Params, source: Path, seeds: int | None = None) -> 
             raise InputError(f"{place}: train.seed is set by the study. List it under seeds.")
         for turn, seed in enumerate((variant.seeds or study.seeds)[:seeds]):
             # A variant's name says what it is, so it never inherits an architecture.
-            values = base.model_dump(exclude={"model": ARCHITECTURE})
+            values = base.model_dump() | {"model": base.model.model_dump(include=SIZES)}
             if variant.preset:
                 own = preset_params(variant.preset).model_dump(exclude=LOCAL)
                 values |= {"model": own["model"], "train": values["train"] | own["train"]}
             values["model"] |= variant.model
             values["train"] |= variant.train | {"seed": seed}
-            for (section, key), default in Params.checked(values, place).unread().items():
+            for (section, key), default in unread(values, place).items():
                 if key not in getattr(variant, section):  # it was only inherited
                     values[section][key] = default
-            run = Run(name, Params.checked(values, place).check_all_are_read(place))
+            run = Run(name, strict_params(values, place))
             if run.key in runs:
                 raise InputError(
                     f"{place}: seed {seed} repeats a run of {runs[run.key][1].variant}. "

@@ -1,11 +1,10 @@
 import re
-from typing import get_args
 
 import pytest
 
 from nli.errors import InputError
-from nli.models.settings import ModelName
-from nli.project.params import preset_params
+from nli.models.settings import FAMILIES
+from nli.project.params import preset_params, unread
 from nli.project.study.spec import plan, read_study
 from tests.support.workspace import PROJECT
 
@@ -27,7 +26,7 @@ def test_first_seeds_come_first():
 
 def test_a_variant_takes_sizes_from_params_and_never_its_architecture():
     runs = shipped("all-models", "esim")
-    assert {run.params.model.name for run in runs} == set(get_args(ModelName)) - {"cross-encoder"}
+    assert {run.params.model.name for run in runs} == set(FAMILIES) - {"cross-encoder"}
     assert (runs[0].params.model.name, runs[0].params.model.hidden) == ("rhd", 300)
 
 
@@ -35,7 +34,7 @@ def test_a_variant_takes_sizes_from_params_and_never_its_architecture():
 def test_a_variant_is_the_model_that_it_is_called_after_any_preset(preset):
     runs = {run.variant: run.params for run in shipped("rhd-table-1", preset)}
     assert [runs[name].model.window for name in ("Enhanced-RHD", "Basic RHD")] == [2, 0]
-    assert not any(params.unread() or params.model.encoder for params in runs.values())
+    assert not any(unread(params.flat(), "") or params.model.pretrained for params in runs.values())
 
 
 def test_a_variant_can_take_a_presets_model_and_training():

@@ -17,7 +17,7 @@ title: <script>alert(1)</script>
 reference: rhd
 seeds: [0]
 variants:
-  rhd: {train: {epochs: 60}, published: 87.5}
+  rhd: {train: {epochs: 25}, published: 87.5}
 """
 COMMAND = f"{sys.executable} -m nli study mine.yaml"
 

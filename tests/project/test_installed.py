@@ -16,16 +16,15 @@ from nli.errors import InputError
 from nli.project.init import init_workspace
 from nli.project.params import read_params
 from tests.support.data import toy_rows
-from tests.support.workspace import NARROW, PROJECT, Workspace
+from tests.support.workspace import COPIED, NARROW, PROJECT, Workspace
 
-NEEDED = "pyproject.toml README.md LICENSE nli stages studies tests dvc.yaml params.yaml"
-NEEDED += " .gitignore .gitattributes .dvcignore .dvc/config .dvc/.gitignore data/user/.gitignore"
+NEEDED = [*COPIED, "pyproject.toml", "README.md", "LICENSE", "studies", ".gitattributes"]
 
 
 def install(way, folder):
     """Into a new environment that borrows only the dependencies. Returns its bin folder."""
     source, environment = folder / "source", folder / "environment"
-    for name in NEEDED.split():
+    for name in NEEDED:
         (source / name).parent.mkdir(parents=True, exist_ok=True)
         subprocess.check_call(["cp", "-a", PROJECT / name, source / name])
     pip, quiet = [sys.executable, "-m", "pip"], ["--quiet", "--no-deps"]
@@ -45,9 +44,22 @@ def install(way, folder):
     return environment / "bin"
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_from_installing_to_predicting_with_a_two_label_file_of_ones_own(way, tmp_path):
-    programs = install(way, tmp_path)
+@pytest.fixture
+def programs(tmp_path):
+    return install("wheel", tmp_path / "wheel")
+
+
+def test_a_git_url_installs_the_same_files_as_a_wheel(programs, tmp_path):
+    def files(programs):
+        [package] = programs.parent.glob("lib/*/site-packages/nli")
+        found = (x for x in package.rglob("*") if x.is_file() and x.suffix != ".pyc")
+        return {x.relative_to(package): x.read_bytes() for x in found}
+
+    assert files(install("git", tmp_path)) == files(programs)
+    assert Path("explain/templates/page.html") in files(programs)
+
+
+def test_from_installing_to_predicting_with_a_two_label_file_of_ones_own(programs, tmp_path):
     path = os.pathsep.join(map(str, [programs, Path(sys.executable).parent, os.environ["PATH"]]))
     workspace = Workspace(tmp_path / "work", PATH=path, PYTHONPATH="")
     subprocess.check_call(
@@ -62,6 +74,7 @@ def test_from_installing_to_predicting_with_a_two_label_file_of_ones_own(way, tm
         "data.labels": ["non-entailment", "entailment"],
     }
     workspace.set({"data.corpus": "folder", **layout, **NARROW})
+    workspace.run("nli init .")  # which fills in the other columns
 
     workspace.run("dvc repro")
     assert list(workspace.metrics("evaluate")) == ["train", "dev", "test"]
@@ -72,6 +85,14 @@ def test_from_installing_to_predicting_with_a_two_label_file_of_ones_own(way, tm
     assert list(stored) == ["p_entailment", "p_non-entailment"]
     found = pd.DataFrame(json.loads(line)["probabilities"] for line in lines)
     assert found.to_numpy() == pytest.approx(stored.to_numpy(), abs=1e-5)
+
+    [model] = programs.parent.glob("lib/*/site-packages/nli/models/rhd/model.py")
+    original = model.read_text()
+    model.write_text(f"{original}# An upgrade.\n")
+    workspace.run("nli init .")
+    stale = json.loads(workspace.run("dvc status --json"))
+    model.write_text(original)
+    assert list(stale) == ["train", "evaluate"]
 
     (workspace.root / "release.lock").write_text("rhd-nli 0.0.1")
     assert "Run `nli init .`" in workspace.run("dvc repro", fails=True)
@@ -90,6 +111,8 @@ def test_init_renews_a_workspace_and_overwrites_nothing_else(tmp_path):
     init_workspace(tmp_path)
     kept = [(tmp_path / f"dvc.yaml.{name}").read_text() for name in ("previous", "previous.2")]
     assert (tmp_path / ".gitignore").read_text() == (PROJECT / ".gitignore").read_text() + "old\n"
-    assert kept == ["old", "edited"] and "nli.stages.train" in (tmp_path / "dvc.yaml").read_text()
+    assert (
+        kept == ["old", "edited"] and "python -m nli.stages" in (tmp_path / "dvc.yaml").read_text()
+    )
     assert read_params(tmp_path / "params.yaml").model.window == 5
     assert "epochs: 10" in (tmp_path / "params.yaml").read_text()

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 import torch
 
+from nli.models.rhd.refine import with_likeness
+from nli.training.loss import gold_loss
 from nli.training.step import Objective
 from tests.support.data import RELATIONS, random_arrays
 from tests.support.literal import literal_logits
@@ -29,19 +31,16 @@ def test_the_second_pass_aligns_as_the_first_does_on_the_swapped_pair():
     )
 
 
-def test_the_alignment_is_the_mean_of_the_rounds_and_eq_9s():
+def test_the_alignment_is_the_first_rounds():
     arrays = random_arrays(0, lengths=[4, 3])
     arrays.word[:] = [0, 1, 2, 3, 2, 0, 3]
     model, data = random_variant({"rounds": 2, "likeness": True}, arrays)
     with torch.no_grad():
-        for weight in *model.score.parameters(), model.likeness_in_score:
-            weight.zero_()  # Eq. 9 is then even
-        for layer in model.refinements:  # and the rounds see only the same word
-            layer.sharpness.zero_()
-            layer.likeness.copy_(torch.tensor([100, 0]))
+        model.rounds[0].sharpness.zero_()  # it then sees only the same word
+        model.rounds[0].likeness.copy_(torch.tensor([100, 0]))
     found = model(data.batch(np.array([0]))).alignment.hypothesis.view(4, 3)
     same = torch.eye(4, dtype=found.dtype)[:, [2, 0, 3]]
-    torch.testing.assert_close(found, (2 * same + 1 / 4) / 3)
+    torch.testing.assert_close(found, same)
 
 
 @pytest.mark.parametrize(
@@ -49,16 +48,18 @@ def test_the_alignment_is_the_mean_of_the_rounds_and_eq_9s():
 )
 def test_a_committee_answers_with_its_members_mean_and_trains_each_on_its_own_loss(source, shares):
     model, data = random_variant(BEST | source | {"members": 3})
-    assert [bool(member.encoder) for member in model.eval().members] == [bool(source), False, False]
-    pairs = np.arange(6)
-    together, *apart = (
-        [output.logits, *output.alignment[1:]]
-        for output in (each(data.batch(pairs)) for each in (model, *model.members))
-    )
-    for found, *own in zip(together, *apart, strict=True):
-        torch.testing.assert_close(found, sum(map(torch.mul, own, shares)))
-    losses = [Objective(each, data, bf16=False)(pairs)[0] for each in (model, *model.members)]
-    torch.testing.assert_close(losses[0], sum(losses[1:]) / 3)
+    assert [bool(member.adapt.encoder) for member in model.eval().members] == [
+        bool(source),
+        False,
+        False,
+    ]
+    batch = with_likeness(data.batch(np.arange(6)))
+    together, *apart = (each(batch) for each in (model, *model.members))
+    mean = sum(share * own.logits for share, own in zip(shares, apart, strict=True))
+    torch.testing.assert_close(together.logits, mean)
+    torch.testing.assert_close(together.alignment[1:], apart[0].alignment[1:])
+    loss = Objective(model, data, gold_loss, bf16=False)(np.arange(6))[0]
+    torch.testing.assert_close(loss, sum(gold_loss(own.logits, batch) for own in apart) / 3)
 
 
 def test_the_controls_heads_are_the_previous_words():

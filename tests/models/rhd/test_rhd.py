@@ -4,8 +4,9 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from nli.features.batch import Dataset
-from nli.models.rhd.model import RHD
-from nli.models.settings import ModelSettings
+from nli.layers.output import Shape
+from nli.models.rhd.build import build_rhd
+from nli.models.rhd.settings import RHDSettings
 from tests.support.data import RELATIONS, random_arrays
 from tests.support.literal import literal_logits
 
@@ -14,8 +15,8 @@ KNOWN = RELATIONS[1:]  # so that one relation is unknown
 
 def random_model(seed, window):
     torch.manual_seed(seed)
-    settings = ModelSettings(window=window, hidden=9, word_dim=5, context_hidden=7, relation_dim=3)
-    model = RHD(settings, vector_width=6, relations=len(KNOWN) + 1, labels=3).double()
+    settings = RHDSettings(window=window, hidden=9, word_dim=5, context_hidden=7, relation_dim=3)
+    model = build_rhd(settings, Shape(6, len(KNOWN) + 1, 3)).double()
     for weight in model.parameters():  # none stays at a starting value that could hide a fault
         torch.nn.init.normal_(weight, std=0.3)
     return model

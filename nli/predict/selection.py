@@ -4,23 +4,17 @@ import heapq
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import NamedTuple
 
 from nli.corpus.labels import fold, label_set
-from nli.explain.explanation import Explanation, check_explainable, explain
+from nli.explain.explanation import Selection, check_explainable
 from nli.predict.jobs import predictions
 from nli.predict.predictor import Pair, Predictor
 from nli.predict.source import Source
 
 
-class Selection(NamedTuple):
-    title: str
-    explanations: list[Explanation]
-
-
 def select(predictor: Predictor, source: Source, most: int) -> Selection:
     """The most confident errors if there are labels, and otherwise the first pairs."""
-    check_explainable(predictor)
+    check_explainable(predictor.description)
     if source.labelled_size:
         count = 0
 
@@ -40,7 +34,7 @@ def select(predictor: Predictor, source: Source, most: int) -> Selection:
         pairs = list(islice(source.pairs(), most))
         title = f"The first {len(pairs):,} of {source.size:,} pairs" * (len(pairs) < source.size)
     explanations = []
-    for pair, found in zip(pairs, explain(predictor, pairs), strict=True):
+    for pair, found in zip(pairs, predictor.explanations(pairs), strict=True):
         row = (pair.record and pair.record.row.number) or None
         explanations.append(replace(found, row=row, gold_label=pair.gold_label))
     return Selection(title, explanations)

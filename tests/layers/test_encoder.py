@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 import torch
 
-from nli.bundle.folder import Bundle
+from nli.bundle.folder import Bundle, Description
 from nli.errors import InputError
 from nli.features.batch import Dataset, Text
 from nli.layers.encoder import load_encoder, word_spans
-from nli.models.settings import ModelSettings
+from nli.project.params import Params
 from nli.training.settings import TrainSettings
-from nli.training.trainer import Trainer, describe
 from tests.support.data import RELATIONS, random_arrays, random_features
+from tests.support.steps import new_trainer
 from tests.support.tiny_encoder import tiny_encoder
 from tests.support.variants import narrow
 
@@ -84,22 +84,22 @@ def test_a_respelt_word_takes_its_place_and_the_rest_keep_theirs():
 def test_the_encoder_moves_at_its_own_rate_unless_frozen(frozen):
     settings = TrainSettings(lr=0.01, encoder_lr=0.0001, warmup_steps=0, decay=0)
     model = narrow({"encoder": "tiny", "encoder_frozen": frozen})
-    trainer = Trainer(random_features(), model, settings)
+    trainer = new_trainer(random_features(), model, settings)
     before = {name: weight.clone() for name, weight in trainer.model.state_dict().items()}
     trainer.step(np.arange(8))
     moved = {k: (v - before[k]).abs().max().item() for k, v in trainer.model.state_dict().items()}
-    encoder = max(step for name, step in moved.items() if name.startswith("encoder."))
+    encoder = max(step for name, step in moved.items() if name.startswith("adapt.encoder."))
     assert encoder == pytest.approx(0 if frozen else 0.0001, rel=0.01)  # Adam's first step
-    assert moved["adapt_word.weight"] == pytest.approx(0.01, rel=0.01)
+    assert moved["adapt.word.weight"] == pytest.approx(0.01, rel=0.01)
 
 
 def test_a_model_folder_holds_its_encoder_and_a_damaged_one_is_refused(tmp_path):
-    description = describe(random_features(), narrow({"encoder": "tiny"}))
+    description = Description.of(random_features(), narrow({"encoder": "tiny"}))
     Bundle(description, description.build()).save(tmp_path / "m")
     about = json.loads((tmp_path / "m/model.json").read_text())
     about["model"]["encoder"] = str(tmp_path / "gone")
     (tmp_path / "m/model.json").write_text(json.dumps(about))
-    assert Bundle.load(tmp_path / "m").model.encoder.longest == 32
+    assert Bundle.load(tmp_path / "m").model.adapt.encoder.longest == 32
 
     tokenizer = tmp_path / "m/encoder/tokenizer.json"
     for damage in lambda: tokenizer.write_bytes(tokenizer.read_bytes()[:-20]), tokenizer.unlink:
@@ -110,6 +110,6 @@ def test_a_model_folder_holds_its_encoder_and_a_damaged_one_is_refused(tmp_path)
 
 def test_settings_that_cannot_work_are_refused(tmp_path):
     with pytest.raises(InputError, match="the cross-encoder needs one"):
-        ModelSettings.checked({"name": "cross-encoder"}, "")
+        Params.checked({"model": {"name": "cross-encoder"}}, "")
     with pytest.raises(InputError, match="cannot be loaded"):
         load_encoder(str(tmp_path), frozen=True)

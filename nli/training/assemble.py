@@ -1,0 +1,17 @@
+"""What a run on prepared features hands to the trainer."""
+
+from nli.bundle.folder import Description
+from nli.core.device import best_device, seeded
+from nli.features.arrays import Features
+from nli.training.loss import gold_loss
+from nli.training.settings import TrainSettings
+from nli.training.trainer import Trainer
+
+
+def assemble(features: Features, description: Description, settings: TrainSettings) -> Trainer:
+    """For a new model, which trains on the split `train` and chooses its epoch on the others."""
+    device = best_device()
+    splits = {name: description.dataset(x, device) for name, x in features.splits.items()}
+    with seeded(settings.seed, device):
+        model = description.build()
+    return Trainer(model, splits.pop("train"), list(splits.values()), gold_loss, settings)
