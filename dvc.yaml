@@ -15,7 +15,7 @@ stages:
 
   download:
     cmd: ${run}.download
-    params: [download, data.corpus, challenge, xnli, parser.name, vectors, model.encoder]
+    params: [download, data.corpus, data.extra, challenge, xnli, parser.name, teacher, vectors, model.encoder]
     deps:
       - metrics/check.json
       - hub.lock
@@ -31,6 +31,7 @@ stages:
       - data/download/corpus
       - data/download/parser
       - data/download/encoder
+      - data/download/teacher
       - data/download/vectors
       - data/download/xnli
       - metrics/download.json: {cache: false}
@@ -89,10 +90,48 @@ stages:
       - ${stages}/tag.py
       - ${stages}/common.py
       - ${nli}/core
+      - ${nli}/corpus
       - ${nli}/evaluation
     outs:
       - data/tags
       - metrics/tag.json: {cache: false}
+
+  augment:
+    cmd: ${run}.augment
+    params: [augment, data.seed]
+    deps:
+      - data/download/parser
+      - data/download/vectors
+      - data/pairs
+      - data/triplets.parquet
+      - ${stages}/augment.py
+      - ${stages}/common.py
+      - ${nli}/core
+      - ${nli}/formats
+      - ${nli}/corpus
+      - ${nli}/syntax
+      - ${nli}/augment
+      - ${nli}/features
+    outs:
+      - data/augmented
+      - metrics/augment.json: {cache: false}
+
+  teach:
+    cmd: ${run}.teach
+    params: [teacher]
+    deps:
+      - data/augmented
+      - data/download/teacher
+      - data/pairs
+      - ${stages}/teach.py
+      - ${stages}/common.py
+      - ${nli}/core
+      - ${nli}/formats
+      - ${nli}/corpus
+      - ${nli}/augment
+    outs:
+      - data/taught
+      - metrics/teach.json: {cache: false}
 
   embed:
     cmd: ${run}.embed
@@ -103,6 +142,8 @@ stages:
       - data/pairs
       - data/translations
       - data/triplets.parquet
+      - data/augmented
+      - data/taught
       - ${stages}/embed.py
       - ${stages}/common.py
       - ${nli}/core
@@ -117,7 +158,7 @@ stages:
 
   train:
     cmd: ${run}.train
-    params: [model, train]
+    params: [augment, teacher, model, train]
     deps:
       - data/download/encoder
       - data/features/training
@@ -141,6 +182,7 @@ stages:
     cmd: ${run}.evaluate
     params: [evaluate, data.seed]
     deps:
+      - data/augmented
       - data/features/test
       - data/features/training
       - data/model

@@ -20,11 +20,15 @@ XNLI_SOURCE = DATA / "download/xnli"
 PARSER_SOURCE = DATA / "download/parser"
 VECTOR_SOURCE = DATA / "download/vectors"
 ENCODER_SOURCE = DATA / "download/encoder"
+TEACHER_SOURCE = DATA / "download/teacher"
 PAIRS = DATA / "pairs"
 LAYOUT = PAIRS / "layout.json"
 TRANSLATIONS = DATA / "translations"
 TRIPLETS = DATA / "triplets.parquet"
 TAGS = DATA / "tags"
+MADE = DATA / "augmented"
+MADE_TRIPLETS = MADE / "triplets.parquet"
+TAUGHT = DATA / "taught"
 TRAINING_FEATURES = DATA / "features/training"
 TEST_FEATURES = DATA / "features/test"
 MODEL = Path("data/model")
@@ -40,11 +44,12 @@ def run(stage: Callable[[Params], None]) -> None:
     stage(read_params())
 
 
-def all_splits(**options: object) -> dict[str, Any]:
-    """The corpus's tables of pairs, then the translated ones."""
+def all_splits(made: bool = False, **options: object) -> dict[str, Any]:
+    """The corpus's tables of pairs, then the translated ones, and perhaps the `made` ones."""
     from nli.core.tables import read_splits  # training runs without pyarrow
 
-    return read_splits(PAIRS, **options) | read_splits(TRANSLATIONS, **options)
+    folders = [PAIRS, TRANSLATIONS, *[MADE] * made]
+    return {k: pairs for x in folders for k, pairs in read_splits(x, **options).items()}
 
 
 def write_metrics(name: str, metrics: dict[str, Any]) -> None:

@@ -10,6 +10,7 @@ from nli.core.files import fingerprint, replacing_folder, write_json
 from nli.core.progress import say
 from nli.corpus.archives import CORPORA, MULTINLI_TAGS
 from nli.corpus.challenge import challenge_files
+from nli.corpus.extra import extra_files
 from nli.corpus.xnli import xnli_files
 from nli.errors import InputError
 from nli.features.sources import VectorSource
@@ -25,29 +26,32 @@ def main(params: Params) -> None:
     xnli = xnli_files(params.xnli, params.download)
     translates = params.xnli.foreign and params.xnli.translator != "official"
     models = {"translator": params.xnli.translator if translates else None}
-    models["encoder"] = params.model.pretrained
+    models |= {"encoder": params.model.pretrained, "teacher": params.teacher.model}
+    extras = extra_files(params.data)
     pins = {role: model_identity(name, role) for role, name in models.items()}
     corpus: dict[str, Any] = {"name": params.data.corpus}
-    if params.data.corpus in CORPORA:
-        archive, _ = CORPORA[params.data.corpus]
+    for name in filter(CORPORA.__contains__, (params.data.corpus, *params.data.extra)):
+        archive, _ = CORPORA[name]
         fetch(archive, params.download)
-        corpus["checksum"] = params.download.resolve(archive).sha256
+        key = "checksum" if name == params.data.corpus else name
+        corpus[key] = params.download.resolve(archive).sha256
     tags = fetch_tags(params) if params.data.corpus == "multinli" else None
     parser = fetch_parser(params.parser.name, params.download)
     vectors.fetch()
 
-    record(common.CORPUS_SOURCE, corpus | {"challenge": fingerprint(challenges)})
+    record(common.CORPUS_SOURCE, corpus | {"other files": fingerprint(challenges, extras)})
     record(common.PARSER_SOURCE, parser.identity)
     record(common.VECTOR_SOURCE, vectors.identity)
     record(common.XNLI_SOURCE, {"files": fingerprint(xnli), "translator": pins["translator"]})
     record(common.ENCODER_SOURCE, {"encoder": pins["encoder"]})
+    record(common.TEACHER_SOURCE, {"teacher": pins["teacher"]})
     if tags:
         shutil.copy(tags, common.OFFICIAL_TAGS)
     if parser.name == "stanza":  # no published checksum pins these models, so DVC keeps them
         shutil.copytree(parser.folder / "en", common.PARSER_SOURCE / "en")
         shutil.copy(parser.folder / "resources.json", common.PARSER_SOURCE)
 
-    own = [file for name in models.values() if name for file in hub.local_files(name)]
+    own = extras + [file for name in models.values() if name for file in hub.local_files(name)]
     own += [params.vectors.file] if params.vectors.file else []
     own += challenges.values() if params.challenge.folder else []
     watch([*own, *(xnli.values() if params.xnli.folder else [])])

@@ -1,13 +1,19 @@
 """Turn each split into arrays, with a matrix of vectors for its own vocabulary."""
 
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow as pa
+
 from nli.core.files import read_json
-from nli.core.tables import read_table
-from nli.corpus.labels import label_set
+from nli.core.tables import read_splits, read_table
+from nli.corpus.labels import mixed_label_set
 from nli.corpus.pairs import check_labels, labels_in
-from nli.corpus.roles import TRAIN, choosing_splits
+from nli.corpus.roles import TRAIN, TRAINED_ON, choosing_splits
 from nli.features.arrays import Features
 from nli.features.encode import TRIPLET_COLUMNS, encode
 from nli.features.sources import VectorSource
+from nli.features.supervision import training_pairs
 from nli.project.params import Params
 
 from . import common
@@ -18,10 +24,16 @@ LOW_COVERAGE = 0.95
 def main(params: Params) -> None:
     source = VectorSource(params.vectors, params.download)
     vectors = source.open()
-    triplets = read_table(common.TRIPLETS, columns=TRIPLET_COLUMNS)
-    splits = common.all_splits()
+    tables = filter(Path.exists, (common.TRIPLETS, common.MADE_TRIPLETS))
+    triplets = pa.concat_tables(read_table(path, columns=TRIPLET_COLUMNS) for path in tables)
+    triplets = triplets.sort_by("text_id")  # which is stable
+    splits, taught = common.all_splits(made=True), read_splits(common.TAUGHT)
     seen = [TRAIN, *choosing_splits(splits)]
-    labels = label_set({label for name in seen for label in labels_in(splits[name])})
+    added = {x for name in TRAINED_ON[1:] if name in splits for x in labels_in(splits[name])}
+    added |= {label for answers in taught.values() for label in answers.column_names}
+    labels = mixed_label_set({x for name in seen for x in labels_in(splits[name])}, added)
+    train, supervision = training_pairs(splits, taught, labels)
+    splits = {TRAIN: train} | {x: pairs for x, pairs in splits.items() if x not in TRAINED_ON}
     parser = read_json(common.PARSER_SOURCE / "source.json")
     origin = {
         "parser": parser,
@@ -42,6 +54,7 @@ def main(params: Params) -> None:
                 f"{name}: {round((1 - share) * words):,} of {words:,} words have no vector in "
                 f"{params.vectors.source}, and get a random one."
             )
+    training.splits[TRAIN] = replace(training.splits[TRAIN], **supervision)
     training.save(common.TRAINING_FEATURES)
     test.save(common.TEST_FEATURES)
     common.write_metrics("embed", coverage)

@@ -7,7 +7,7 @@ from nli.bundle.folder import Bundle
 from nli.core.device import best_device
 from nli.core.tables import read_splits, write_splits
 from nli.corpus.pairs import has_labels, shared_pairs
-from nli.corpus.roles import TRAIN, choosing_splits, titled
+from nli.corpus.roles import TRAIN, TRAINED_ON, choosing_splits, titled
 from nli.evaluation.splits import figures, prediction_table, summary, write_answers
 from nli.features.arrays import Features
 from nli.models.inference import predict_logits
@@ -17,7 +17,9 @@ from . import common
 
 
 def main(params: Params) -> None:
-    bundle, splits = Bundle.load(common.MODEL), common.all_splits()
+    bundle, splits = Bundle.load(common.MODEL), common.all_splits(made=True)
+    trained_on = pa.concat_tables(splits[name] for name in TRAINED_ON if name in splits)
+    splits = {name: pairs for name, pairs in splits.items() if name not in TRAINED_ON[1:]}
     predictions = predict(bundle, splits, params)
     found = {
         name: figures(name, table, bundle.description.labels)
@@ -35,7 +37,7 @@ def main(params: Params) -> None:
     for name in choosing_splits(metrics):
         metrics[name]["chose_the_epoch"] = True
     for name, scores in list(metrics.items())[1:]:
-        shared = shared_pairs(splits[name], splits[TRAIN])
+        shared = shared_pairs(splits[name], trained_on)
         print(
             f"{titled(name, metrics)}: {scores['accuracy']:.1%} of {scores['pairs']:,} pairs"
             + f", of which {shared:,} are in train too" * bool(shared)

@@ -2,10 +2,9 @@
 
 import pyarrow.compute as pc
 
-from nli.core.files import read_json
 from nli.core.processes import process_group
 from nli.project.params import Params
-from nli.syntax.parsers import ParserModel, fetch_parser
+from nli.syntax.parsers import recorded_parser
 from nli.syntax.store import ParseStore, write_triplets
 from nli.syntax.workers import distinct_texts, parse_missing
 
@@ -13,12 +12,7 @@ from . import common
 
 
 def main(params: Params) -> None:
-    if params.parser.name == "stanza":
-        parser = ParserModel(
-            "stanza", common.PARSER_SOURCE, read_json(common.PARSER_SOURCE / "source.json")
-        )
-    else:
-        parser = fetch_parser(params.parser.name, params.download)
+    parser = recorded_parser(common.PARSER_SOURCE, params.download)
     store = ParseStore(common.WORK / "parse", parser.identity)
     texts = distinct_texts(common.all_splits().values())
     ids = texts["text_id"].to_numpy()

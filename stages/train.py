@@ -9,7 +9,7 @@ from nli.bundle.folder import Bundle, Description
 from nli.core.device import best_device, hardware
 from nli.core.files import fingerprint
 from nli.core.processes import Ranks, process_group
-from nli.features.arrays import Features
+from nli.features.arrays import EDIT, NEAR_MISS, WRITTEN, Arrays, Features
 from nli.project.params import Params
 from nli.project.release import code_hashes
 from nli.training.assemble import assemble
@@ -25,8 +25,14 @@ def checkpoint_path(params: Params, ranks: Ranks) -> Path:
     code = [hashed for path, hashed in code_hashes().items() if path.name in packages]
     settings = params.model.model_dump(), params.train.model_dump(exclude={"checkpoint_seconds"})
     inputs = sorted([*common.TRAINING_FEATURES.iterdir(), *common.ENCODER_SOURCE.glob("*")])
-    key = fingerprint(settings, ranks.world, inputs, code, torch.__version__)
+    key = fingerprint(settings, params.supervision, ranks.world, inputs, code, torch.__version__)
     return common.WORK / "train" / f"{key}.pt"
+
+
+def supervised(train: Arrays, params: Params) -> Arrays:
+    """A study's variant may leave out some of what was prepared."""
+    sources = {WRITTEN: True, EDIT: params.augment.edits, NEAR_MISS: params.augment.near_misses}
+    return train.supervised([x for x in sources if sources[x]], bool(params.teacher.model))
 
 
 def main(params: Params) -> None:
@@ -37,6 +43,7 @@ def main(params: Params) -> None:
     with process_group("nccl" if best_device().type == "cuda" else "gloo") as ranks:
         checkpoint = checkpoint_path(params, ranks)
         features = Features.load(common.TRAINING_FEATURES)
+        features.splits["train"] = supervised(features.splits["train"], params)
         description = Description.of(features, params.model)
         trainer = assemble(features, description, params.train)
         del features  # the trainer has its own copy, on its device

@@ -1,4 +1,4 @@
-# The study behind "What paid" in docs/past-the-paper.md. Run it after `nli preset snli-cpu`.
+# The study behind the committee's figures in docs/results.md. Run it after `nli preset snli-cpu`.
 title: One member of the best static model, with one change at a time
 reference: One member
 seeds: [0]

@@ -69,15 +69,10 @@ def explain(
 def faithfulness(
     job: Job,
     pairs: Annotated[int, Option(min=1, help="The size of the sample.")] = 1000,
-    seed: Annotated[int, Option(min=0, help="Of the sample and the random masks.")] = 0,
+    seed: Annotated[int, Option(min=0, help="Of the sample and the random ranking.")] = 0,
 ) -> None:
-    """Measure how far masking the triplets that explanations rank highest moves the model."""
-    import numpy as np
-
-    from nli.explain.faithfulness import faithfulness
+    """Measure how far deleting the words that explanations rank highest moves the model."""
+    from nli.predict.selection import measure_faithfulness
 
     with job.opened() as (predictor, source):
-        chosen = set(np.random.default_rng(seed).permutation(source.size)[:pairs])
-        sample = (pair for k, pair in enumerate(source.pairs()) if k in chosen)
-        parts = (arrays for _, _, arrays in predictor.prepare(sample))
-        print(json.dumps(faithfulness(predictor.bundle, parts, seed, predictor.device), indent=2))
+        print(json.dumps(measure_faithfulness(predictor, source, pairs, seed), indent=2))

@@ -51,6 +51,12 @@ def load(kind: str, name: str, role: str, **options: Any) -> Any:
         raise _refusal(name, role, error) from None
 
 
+def longest_input(tokenizer: Any, config: Any) -> int:
+    """In word pieces."""
+    positions = getattr(config, "max_position_embeddings", tokenizer.model_max_length)
+    return min(tokenizer.model_max_length, positions)
+
+
 def _refusal(name: str, role: str, error: Exception) -> InputError:
     cause = str(error)[:200].partition("\n")[0]
     return InputError(

@@ -33,7 +33,12 @@ class Files(NamedTuple):
 
 
 def find_files(folder: Path, taken: Collection[Path] = ()) -> Files:
-    """`taken` are files and folders that have some other use."""
+    """`taken` are files and folders that have some other use.
+
+    One file alone is for training, unless its name says otherwise.
+    """
+    if folder.is_file():
+        return Files({_split_name(Path(folder.name)) or TRAIN: [folder]}, [], [])
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Set data.folder to the one with your files.")
     found, elsewhere = Files(defaultdict(list), [], []), {path.resolve() for path in taken}

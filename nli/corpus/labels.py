@@ -18,6 +18,11 @@ def label_set(found: Collection[str]) -> Sequence[str]:
     return present if len(present) > 1 else LABELS
 
 
+def mixed_label_set(own: Collection[str], added: Collection[str]) -> Sequence[str]:
+    """Added pairs bring their labels, but a two-way one among them changes nothing."""
+    return label_set({*own, *(label for label in added if label != NON_ENTAILMENT)})
+
+
 def fold(label: str, labels: Collection[str]) -> str:
     """`label` as one of `labels`."""
     two_way = NON_ENTAILMENT in labels and label not in labels

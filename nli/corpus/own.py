@@ -86,7 +86,11 @@ def _read_file(
         "words, or move it out of the folder."
     )
     try:
-        pairs = collect(records(), file.relative_to(folder).as_posix(), labelling).pairs
+        pairs = collect(
+            records(),
+            file.name if file == folder else file.relative_to(folder).as_posix(),
+            labelling,
+        ).pairs
     except InputError as error:
         raise InputError(f"{error}" + " Or move it out of the folder." * (not name)) from None
     if not len(pairs):

@@ -76,12 +76,12 @@ def first_place(pairs: pa.Table, *labels: str) -> str | None:
     return f"{found['file'][0]}, row {found['row'][0]}" if len(found) else None
 
 
-def check_labels(pairs: pa.Table, labels: Sequence[str]) -> None:
+def check_labels(pairs: pa.Table, labels: Sequence[str], whose: str = "train has") -> None:
     """Refuse pairs on which a model with these outputs cannot be scored."""
     for label in sorted(labels_in(pairs)):
         if not can_score(label, labels):
             raise InputError(
-                f"{first_place(pairs, label)}: the label is {label!r}, and train has only "
+                f"{first_place(pairs, label)}: the label is {label!r}, and {whose} only "
                 f"{', '.join(labels)}. Mend the label, or leave these pairs out."
             )
 

@@ -3,6 +3,9 @@
 from collections.abc import Collection
 
 TRAIN, HOLDOUT, DEV, TEST = "train", "holdout", "dev", "test"
+EXTRA, EDITS, NEAR_MISSES = "extra", "edits", "near_misses"
+DEV_EDITS = "edits_of_dev"  # only ever scored
+TRAINED_ON = TRAIN, EXTRA, EDITS, NEAR_MISSES
 
 
 def choosing_splits(names: Collection[str]) -> list[str]:

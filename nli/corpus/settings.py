@@ -6,7 +6,7 @@ from pydantic import Field, field_validator
 from nli.core.settings import Settings
 from nli.corpus.labels import LABELS
 
-ChallengeName = Literal["snli_hard", "breaking_nli", "hans"]
+ChallengeName = Literal["snli_hard", "breaking_nli", "hans", "paws", "med"]
 Language = Literal[
     "en", "fr", "es", "de", "el", "bg", "ru", "tr", "ar", "vi", "th", "zh", "hi", "sw", "ur"
 ]
@@ -35,6 +35,7 @@ class DataSettings(Settings):
     columns: ColumnNames = ColumnNames()
     labels: list[str] | None = Field(default=None, min_length=2)
     encoding: str = "utf-8"
+    extra: list[str] = Field(default_factory=list)
     limit: int | None = Field(default=None, ge=1)
     holdout: int | None = Field(default=None, ge=1)
     seed: int = Field(default=0, ge=0)

@@ -38,13 +38,19 @@ def load_corpus(
             for name, rows in sample.generate(settings.seed).items()
         }
     elif settings.corpus in CORPORA:
-        archive, names = CORPORA[settings.corpus]
-        stem = archive.file_name.removesuffix(".zip")
-        with open_zip(fetch(archive, download)) as root:
-            splits = {name: read_split(root / stem / f"{stem}_{name}.jsonl") for name in names}
+        splits = read_known(settings.corpus, download)
     else:
         splits, layout = read_folder(settings, taken)
     return Corpus(_divide_train(splits.pop(TRAIN), settings, splits) | splits, layout)
+
+
+def read_known(
+    name: str, download: DownloadSettings, only: Collection[str] = ()
+) -> dict[str, Split]:
+    archive, names = CORPORA[name]
+    stem = archive.file_name.removesuffix(".zip")
+    with open_zip(fetch(archive, download)) as root:
+        return {x: read_split(root / stem / f"{stem}_{x}.jsonl") for x in only or names}
 
 
 def _divide_train(

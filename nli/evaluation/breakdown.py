@@ -8,11 +8,12 @@ import pandas as pd
 
 # Each kind of group, and the column of the predictions that names a pair's groups.
 KINDS = {"genre": "genre", "official tag": "tags", "rule-derived tag": "rule_tags"}
-# Those of MultiNLI and XNLI, HANS, the generated sample, and the tags.
+# Those of MultiNLI and XNLI, HANS, the generated sample, the edits, and the tags.
 PUBLIC_GROUPS = """
     fiction government slate telephone travel facetoface letters nineeleven oup verbatim
     lexical_overlap subsequence constituent
     overlap modifier roles negation hypernym
+    cut swap adjective passive reorder lift passage embedding conjunction number date quantifier
     ACTIVE/PASSIVE ANTO BELIEF CONDITIONAL COREF LONG_SENTENCE MODAL NEGATION PARAPHRASE QUANTIFIER
     QUANTITY/TIME_REASONING TENSE_DIFFERENCE WORD_OVERLAP
 """.split()

@@ -12,7 +12,7 @@ from nli.core.files import replacing, write_text
 from nli.corpus.labels import fold, label_set
 from nli.corpus.multinli import KAGGLE
 from nli.corpus.pairs import IDS, labels_in
-from nli.corpus.roles import TRAIN, choosing_splits
+from nli.corpus.roles import DEV_EDITS, TRAIN, choosing_splits
 from nli.evaluation.breakdown import PUBLIC_GROUPS, accuracy_by, breakdown
 from nli.evaluation.scores import scores
 from nli.formats.rows import guarded
@@ -24,6 +24,9 @@ ACCURACY_BY = {
     "dev_mismatched": ["genre"],
     "breaking_nli": ["gold_label"],
     "hans": ["genre", "gold_label"],
+    "paws": ["gold_label"],
+    "med": ["gold_label"],
+    DEV_EDITS: ["genre"],
 }
 
 
@@ -55,6 +58,8 @@ def figures(name: str, predictions: pa.Table, model_labels: Sequence[str]) -> Fi
     if name in ACCURACY_BY:
         public = rows.assign(genre=rows["genre"].where(rows["genre"].isin(PUBLIC_GROUPS)))
         metrics["accuracy_by"] = accuracy_by(public, *ACCURACY_BY[name])
+    if name == "paws":
+        metrics["balanced_accuracy"] = float(np.mean([*metrics["accuracy_by"].values()]))
     cells = [
         {"split": name, "gold": guarded(gold), "predicted": guarded(predicted), "pairs": count}
         for gold, row in metrics.pop("confusion").items()

@@ -67,7 +67,7 @@ def check_explainable(description: Description) -> None:
     if not description.model.shown_alignment:
         raise InputError(
             f"This is a {description.model.name} model, which compares no triplets. "
-            "Use `nli predict`, or train one with model.name rhd."
+            "Use `nli predict`, or train one with model.name rhd or arcs."
         )
 
 

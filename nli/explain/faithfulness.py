@@ -1,74 +1,96 @@
-"""Whether the triplets that an explanation ranks highest are the ones that the model relies on."""
+"""Whether an explanation ranks highest the words that the model, and people, rely on."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 
-from nli.bundle.folder import Bundle
-from nli.core.progress import progress_bar
-from nli.explain.explanation import check_explainable
-from nli.explain.pushes import find_pushes, with_presence
-from nli.features.arrays import Arrays
-from nli.features.batch import Batch
-from nli.models.inference import BUDGET
+from nli.errors import InputError
+from nli.explain.explanation import Explanation
+from nli.features.batch import Text, word_spans
 
-MASKED = 0.2  # of a pair's triplets
+DELETED = 0.2  # of a pair's words
 RANKINGS = ("explanation", "random", "most_overlap", "least_overlap")
+Predict = Callable[[list[list[str]]], Sequence[dict[str, float]]]
+
+
+class Word(NamedTuple):
+    side: int
+    start: int
+    end: int
+    push: float  # toward the predicted label
+    shared: bool  # the other passage has it too
 
 
 def faithfulness(
-    bundle: Bundle, parts: Iterable[Arrays], seed: int, device: torch.device
+    explanations: Sequence[Explanation], highlights: Sequence[Any], predict: Predict, seed: int
 ) -> dict[str, Any]:
-    """The mean fall in the predicted label's probability, when each ranking's top is masked."""
-    check_explainable(bundle.description)
-    rng, found = np.random.default_rng(seed), []
-    for arrays in parts:
-        data = bundle.description.dataset(arrays, device)
-        pieces = list(data.pieces(np.arange(len(data)), BUDGET))
-        for piece in progress_bar("Masking", iterable=pieces, leave=False):
-            overlaps = [_overlap(arrays, pair) for pair in piece]
-            found += _falls(bundle.model, data.batch(piece), overlaps, rng)
-    falls, errors = np.mean(found, 0), np.std(found, 0) / len(found) ** 0.5
+    """The fall in the predicted label's probability when each ranking's top words are deleted.
+
+    A pair may have `highlights`, as in e-SNLI. Then also the share of each ranking's top that most
+    people marked, where the top is as many words as they marked.
+    """
+    rng, shortened, agreements = np.random.default_rng(seed), [], []
+    for explanation, marks in zip(explanations, highlights, strict=True):
+        words = _words(explanation)
+        chance = rng.random(len(words))  # it also breaks the ties in overlap
+        push, shared = np.array([[x.push for x in words], [x.shared for x in words]])
+        orders = np.argsort(-np.stack([push, chance, chance + shared, chance - shared]))
+        shortened += [_without(explanation, [words[k] for k in order]) for order in orders]
+        if marks and (marked := _marked(words, marks)).any():
+            agreements.append(marked[orders[:, : marked.sum()]].mean(1))
+    each = [x for x in explanations for _ in RANKINGS]
+    after = zip(each, predict(shortened), strict=True)
+    falls = np.reshape(
+        [x.probabilities[x.label] - y[x.label] for x, y in after], (-1, len(RANKINGS))
+    )
+    found = _summary(falls, "fall")
+    fall = found["fall"]
+    found["times_random"] = fall["explanation"] / fall["random"] if fall["random"] > 0 else None
+    return found | ({"people": _summary(np.array(agreements), "agreement")} if agreements else {})
+
+
+def _summary(values: np.ndarray, name: str) -> dict[str, Any]:
+    means, errors = values.mean(0).tolist(), (values.std(0) / len(values) ** 0.5).tolist()
     return {
-        "pairs": len(found),
-        "fall": dict(zip(RANKINGS, falls.tolist(), strict=True)),
-        "standard_error": dict(zip(RANKINGS, errors.tolist(), strict=True)),
-        "times_random": float(falls[0] / falls[1]) if falls[1] > 0 else None,
+        "pairs": len(values),
+        name: dict(zip(RANKINGS, means, strict=True)),
+        "standard_error": dict(zip(RANKINGS, errors, strict=True)),
     }
 
 
-def _falls(
-    model: torch.nn.Module, batch: Batch, overlaps: list[np.ndarray], rng: np.random.Generator
-) -> list[list[float]]:
-    """For each pair, under each ranking."""
-    found = find_pushes(model, batch)
-    before, label = found.scores.softmax(1).max(1, keepdim=True)
-    owner = torch.cat([side.pair for side in batch.words])
-    pushes = found.pushes.take_along_dim(label[owner], 1)[:, 0].cpu().numpy()
-    presence = np.ones((len(RANKINGS), len(owner)), np.float32)
-    for pair, overlap in enumerate(overlaps):
-        own = np.flatnonzero(owner.cpu() == pair)
-        chance = rng.random(len(own))  # it also breaks the ties in overlap
-        ranks = np.stack([pushes[own], chance, chance + overlap, chance - overlap])
-        top = np.argsort(-ranks)[:, : max(round(MASKED * len(own)), 1)]
-        np.put_along_axis(presence, own[top], 0, 1)
-    with torch.no_grad():
-        masks = torch.tensor(presence, device=owner.device)
-        outputs = [model(with_presence(batch, mask)) for mask in masks]
-    after = [output.logits.softmax(1).take_along_dim(label, 1) for output in outputs]
-    return (before - torch.cat(after, 1)).tolist()
-
-
-def _overlap(arrays: Arrays, pair: int) -> np.ndarray:
-    """For each triplet, how many of its two words occur in the other passage."""
-    sides = [
-        ([word.lower() for word in arrays.words(text)], arrays.head[arrays.span(text)])
-        for text in (arrays.premise[pair], arrays.hypothesis[pair])
+def _words(explanation: Explanation) -> list[Word]:
+    """Without punctuation, which would make chance too easy to beat."""
+    return [
+        Word(side, *span, x.push[explanation.label], x.dependent.lower() in others)
+        for side, (_, own, other) in enumerate(explanation.sides)
+        for others in [{x.dependent.lower() for x in other.triplets}]
+        for spans in [word_spans(Text(own.text, [x.dependent for x in own.triplets]))]
+        for x, span in zip(own.triplets, spans, strict=True)
+        if any(map(str.isalnum, x.dependent))
     ]
-    counts = []
-    for (words, heads), (others, _) in zip(sides, sides[::-1], strict=True):
-        shared = np.isin(words, others).astype(int)
-        counts.append(shared + np.where(heads < 0, 0, shared[heads]))
-    return np.concatenate(counts)
+
+
+def _without(explanation: Explanation, ranked: list[Word]) -> list[str]:
+    """Each passage keeps at least the word that ranks lowest."""
+    texts = [list(passage.text) for _, passage, _ in explanation.sides]
+    last = {word.side: word for word in ranked}
+    free = [word for word in ranked if word is not last[word.side]]
+    for word in free[: max(round(DELETED * len(ranked)), 1)]:
+        texts[word.side][word.start : word.end] = [""] * (word.end - word.start)
+    return ["".join(text) for text in texts]
+
+
+def _marked(words: list[Word], people: Any) -> np.ndarray:
+    votes: Counter[tuple[int, int]] = Counter()
+    try:
+        for person in people:
+            for side, name in enumerate(("sentence1", "sentence2")):
+                votes.update({(side, k) for x, at in person[name] for k in range(at, at + len(x))})
+    except (KeyError, TypeError, ValueError):
+        raise InputError(
+            f"The highlights {repr(people)[:40]} are not a list with, for each person, "
+            "sentence1 and sentence2 as lists of [word, offset]. Mend or rename that column."
+        ) from None
+    return np.array([2 * votes[word.side, word.start] > len(people) for word in words], bool)

@@ -1,7 +1,8 @@
-"""How much each triplet pushes toward each label, and what masking triplets does.
+"""How much each triplet pushes toward each label.
 
-A triplet's presence multiplies its weight in every alignment, and its vector in the pooling. It is
-1 as a rule, and 0 masks the triplet. A push is the derivative of a label's score by it.
+A push is the derivative of a label's score by the triplet's presence, which is 1. In RHD, presence
+multiplies its weight in every alignment and its vector in the pooling. In arcs it multiplies
+its vote, so a push is that vote.
 """
 
 from typing import NamedTuple

@@ -1,6 +1,7 @@
 """One split as plain arrays: all that training and scoring need, with no parser or table."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,8 +13,10 @@ from safetensors.numpy import save_file
 
 from nli.core.files import check_format, read_json, replacing_folder, write_json
 
-FORMAT = 2  # version 1 lacks STRINGS
+FORMAT = 3  # version 1 lacks STRINGS, and 2 lacks `source` and `teacher`
 NO_LABEL = -100  # in place of a label's index; cross_entropy ignores it
+NOT_FIRST = -2  # non-entailment, for a model that tells neutral from contradiction
+WRITTEN, EDIT, NEAR_MISS = range(3)  # where a pair comes from
 STRINGS = ("vocabulary", "texts")  # stored as UTF-8, with a line for each
 
 
@@ -26,10 +29,12 @@ class Arrays:
     relation: np.ndarray  # an index into `relations`
     premise: np.ndarray  # [pairs] a text's index
     hypothesis: np.ndarray  # [pairs]
-    label: np.ndarray  # [pairs] an index into the model's labels, or NO_LABEL for any other
+    label: np.ndarray  # [pairs] an index into the model's labels, NOT_FIRST, or NO_LABEL
     relations: list[str]
     vocabulary: list[str] = field(default_factory=list)  # the word of each row of `vectors`
     texts: list[str] = field(default_factory=list)
+    source: np.ndarray | None = None  # [pairs] such as EDIT, if not all are WRITTEN
+    teacher: np.ndarray | None = None  # [pairs, its labels] probabilities, or 0 if it gave none
 
     def __len__(self) -> int:
         return len(self.label)
@@ -46,6 +51,13 @@ class Arrays:
     def words(self, text: int) -> list[str]:
         return [self.vocabulary[word] for word in self.word[self.span(text)]]
 
+    def supervised(self, sources: Collection[int], taught: bool) -> Self:
+        """With only the pairs from these sources, and without the teacher unless `taught`."""
+        kept = slice(None) if self.source is None else np.isin(self.source, list(sources))
+        names = "premise", "hypothesis", "label", "source", "teacher"
+        own: dict[str, Any] = {x: y[kept] for x in names if (y := getattr(self, x)) is not None}
+        return replace(self, **own) if taught else replace(replace(self, **own), teacher=None)
+
     def chained(self) -> Self:
         """Without the parse: each word's head is the one before it, and all share one relation."""
         head = np.arange(len(self.word)) - np.repeat(self.start, self.length) - 1
@@ -57,6 +69,7 @@ class Arrays:
         for name in STRINGS:
             lines = "".join(f"{line}\n" for line in tensors[name])
             tensors[name] = np.frombuffer(lines.encode(), np.uint8)
+        tensors = {name: value for name, value in tensors.items() if value is not None}
         # One key, since safetensors writes several in no fixed order and DVC hashes the bytes.
         about = {"format": FORMAT, "relations": tensors.pop("relations")}
         save_file(tensors, path, {"rhd-nli": json.dumps(about)})

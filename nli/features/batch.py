@@ -62,6 +62,20 @@ class Text(NamedTuple):
     words: list[str]  # as the parser divided it
 
 
+def word_spans(text: Text) -> Iterator[tuple[int, int]]:
+    """Each word's characters. One that the parser respelt gets the character at its place."""
+    at = 0
+    for word in text.words:
+        at += text.text.startswith(" ", at)
+        next_space = text.text.find(" ", at) % (len(text.text) + 1)
+        start = text.text.find(word, at, next_space + 1 + len(word))
+        if start < 0:
+            yield at, at + 1
+        else:
+            at = start + len(word)
+            yield start, at
+
+
 class Passages(NamedTuple):
     """The premises of a batch, or its hypotheses. Each word is the dependent of one triplet."""
 
@@ -87,6 +101,7 @@ class Batch(NamedTuple):
     label: Tensor  # [B]
     sizes: Sizes
     likeness: Tensor | None = None  # [cells, 2], from `refine.with_likeness`
+    teacher: Tensor | None = None  # [B, its labels]
 
     @property
     def sides(self) -> tuple[Passages, Passages]:
@@ -148,6 +163,9 @@ class Dataset:
         self.premise = put(arrays.premise, len(length))
         self.hypothesis = put(arrays.hypothesis, len(length))
         self.label = put(arrays.label, NO_LABEL).long()
+        self.teacher = None
+        if arrays.teacher is not None:
+            self.teacher = torch.tensor(np.pad(arrays.teacher, [(0, 1), (0, 0)]), device=device)
 
         p, h = ([length[side], head_count[side]] for side in (arrays.premise, arrays.hypothesis))
         cells = [rows * columns for rows in p for columns in h]
@@ -189,6 +207,7 @@ class Dataset:
             self._passages(self.hypothesis[index], sizes.hypothesis_words, sizes.hypothesis_heads),
             self.label[index],
             sizes,
+            teacher=None if self.teacher is None else self.teacher[index],
         )
 
     def _passages(self, texts: Tensor, word_count: int, head_count: int) -> Passages:

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nli.corpus.labels import LABELS, fold
+from nli.corpus.labels import LABELS, NON_ENTAILMENT, fold
 from nli.corpus.limits import check_pair
-from nli.features.arrays import NO_LABEL, Arrays
+from nli.features.arrays import NO_LABEL, NOT_FIRST, Arrays
 from nli.features.vectors import Vectors
 
 TRIPLET_COLUMNS = ["text_id", "word", "head", "relation"]
@@ -30,8 +30,8 @@ def encode(
     relations, relation = _index(triplets["relation"])
     matrix, known = vectors.look_up(words)
     names, name = _index(pairs["label"].fill_null(""))
-    folded = [fold(each, labels) for each in names]
-    label = np.array([labels.index(x) if x in labels else NO_LABEL for x in folded], np.int8)[name]
+    codes = {NON_ENTAILMENT: NOT_FIRST} | {label: k for k, label in enumerate(labels)}
+    label = np.array([codes.get(fold(x, labels), NO_LABEL) for x in names], np.int8)[name]
     arrays = Arrays(
         vectors=matrix,
         length=np.diff(starts, append=len(triplets)).astype(np.int16),

@@ -5,6 +5,7 @@ from torch import Tensor
 from nli.layers.output import Alignment
 from nli.ops.packed import Grid, gather_product, gather_sum, group_softmax, merge
 
+SAME = 0.9999  # a cosine above which two vectors are one word's
 ABSENT = 1e-30  # in place of 0, so that a wholly masked passage still has an alignment
 
 

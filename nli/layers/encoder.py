@@ -4,7 +4,7 @@ Text beyond the encoder's length is read in overlapping windows: each of the pre
 the hypothesis's. Shape letters: N words, P word pieces, W the encoder's width.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,8 +13,9 @@ import torch
 from torch import Tensor, nn
 
 from nli.core import hub
+from nli.core.batching import by_length
 from nli.errors import InputError
-from nli.features.batch import Batch, Text
+from nli.features.batch import Batch, Text, word_spans
 from nli.ops.packed import Dropout, group_sum
 
 TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
@@ -37,8 +38,7 @@ class Encoder(nn.Module):
         super().__init__()
         self.tokenizer, self.transformer, self.frozen = tokenizer, transformer, frozen
         self.width = transformer.config.hidden_size
-        positions = getattr(transformer.config, "max_position_embeddings", LONGEST)
-        self.longest = min(tokenizer.model_max_length, positions, LONGEST)
+        self.longest = min(hub.longest_input(tokenizer, transformer.config), LONGEST)
         transformer.pooler = None  # nothing here reads it
         transformer.requires_grad_(not frozen)
         transformer.get_input_embeddings().requires_grad_(False)  # as static vectors are
@@ -77,7 +77,7 @@ class Encoder(nn.Module):
             split_special_tokens=True,  # a user's "[SEP]" is text
         )
         lengths = np.array([len(window) for window in found.encodings])
-        groups = list(_by_length(lengths, PIECES_AT_ONCE[self.transformer.device.type]))
+        groups = list(by_length(lengths, PIECES_AT_ONCE[self.transformer.device.type]))
         order = np.concatenate(groups)
         windows = [found.encodings[k] for k in order]
         source = np.array(found["overflow_to_sample_mapping"])[order]
@@ -141,20 +141,6 @@ def mean_states(states: Tensor, piece: np.ndarray, group: np.ndarray, groups: in
     return total * total.new_tensor(share[:, None])
 
 
-def word_spans(text: Text) -> Iterator[tuple[int, int]]:
-    """Each word's characters. One that the parser respelt gets the character at its place."""
-    at = 0
-    for word in text.words:
-        at += text.text.startswith(" ", at)
-        next_space = text.text.find(" ", at) % (len(text.text) + 1)
-        start = text.text.find(word, at, next_space + 1 + len(word))
-        if start < 0:
-            yield at, at + 1
-        else:
-            at = start + len(word)
-            yield start, at
-
-
 def _overlaps(reading: Reading, texts: Sequence[Text]) -> tuple[np.ndarray, np.ndarray]:
     """Every piece and word that share a character. Words count through all of `texts`."""
     origin = np.cumsum([0, *(len(each.text) + 1 for each in texts)])
@@ -166,12 +152,3 @@ def _overlaps(reading: Reading, texts: Sequence[Text]) -> tuple[np.ndarray, np.n
     count = (np.searchsorted(words[:, 0], end) - first).clip(min=0)
     within = np.arange(count.sum()) - (count.cumsum() - count).repeat(count)
     return piece.repeat(count), first.repeat(count) + within
-
-
-def _by_length(lengths: np.ndarray, budget: int) -> Iterator[np.ndarray]:
-    """Windows of like length together, so that little is spent on padding."""
-    order, start = np.argsort(-lengths, kind="stable"), 0
-    while start < len(order):
-        size = max(budget // lengths[order[start]], 1)
-        yield order[start : start + size]
-        start += size

@@ -6,6 +6,7 @@ from torch import nn
 
 from nli.layers.encoder import Encoder
 from nli.layers.output import Shape
+from nli.models.arcs.model import Arcs
 from nli.models.base import ModelSettings
 from nli.models.baselines.cross_encoder import CrossEncoder
 from nli.models.baselines.decomposable import Decomposable
@@ -18,6 +19,7 @@ from nli.ops.recurrent import BiLSTM
 
 BUILDERS: dict[str, Callable[..., nn.Module]] = {
     "rhd": build_rhd,
+    "arcs": Arcs,
     "convrnn-naive": ConvRNN,
     "convrnn-skip": ConvRNN,
     "bimpm": BiMPM,

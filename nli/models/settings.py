@@ -4,18 +4,19 @@ from typing import Annotated, Any, get_args
 
 from pydantic import BeforeValidator, SerializeAsAny
 
+from nli.models.arcs.settings import ArcsSettings
 from nli.models.base import ModelSettings
 from nli.models.baselines.settings import BaselineSettings, CrossEncoderSettings
 from nli.models.cbimpm.settings import CBiMPMSettings
 from nli.models.rhd.settings import RHDSettings
 
-CLASSES = RHDSettings, CBiMPMSettings, BaselineSettings, CrossEncoderSettings
+CLASSES = RHDSettings, ArcsSettings, CBiMPMSettings, BaselineSettings, CrossEncoderSettings
 FAMILIES = {name: x for x in CLASSES for name in get_args(x.model_fields["name"].annotation)}
 DEFAULTS = {key: field.default for x in CLASSES for key, field in x.model_fields.items()}
 DEFAULTS["name"] = "rhd"
 # These make another size of a model. Every other setting makes another model.
 SIZES = {"hidden", "dropout", "word_dim", "context_hidden", "relation_dim", "inner_dropout"}
-SIZES |= {"filters", "perspectives"}
+SIZES |= {"blocks", "filters", "perspectives"}
 
 
 def model_settings(values: Any) -> Any:

@@ -47,7 +47,7 @@ def is_fused(values: Tensor) -> bool:
     return values.is_cpu and not torch.compiler.is_compiling()
 
 
-def _wide(values: Tensor) -> Tensor:
+def wide(values: Tensor) -> Tensor:
     """At least float32: sums in bfloat16 would lose their small terms."""
     return values.to(torch.promote_types(values.dtype, torch.float32))
 
@@ -64,7 +64,7 @@ class Dropout(nn.Dropout):
 
 
 def group_sum(values: Tensor, group: Tensor, groups: int) -> Tensor:
-    values = _wide(values)
+    values = wide(values)
     return values.new_zeros(groups, *values.shape[1:]).index_add_(0, group, values)
 
 
@@ -76,7 +76,7 @@ def group_max(values: Tensor, group: Tensor, groups: int) -> Tensor:
 
 
 def group_softmax(scores: Tensor, group: Tensor, groups: int) -> Tensor:
-    weights = (_wide(scores) - group_max(scores.detach(), group, groups).take(group)).exp()
+    weights = (wide(scores) - group_max(scores.detach(), group, groups).take(group)).exp()
     return weights / group_sum(weights, group, groups).index_select(0, group)
 
 
@@ -84,7 +84,7 @@ def gather_sum(tables: Sequence[Tensor], indices: Sequence[Tensor]) -> Tensor:
     """tables[0][indices[0]] + tables[1][indices[1]] + ..."""
     if is_fused(tables[0]):
         return fused.GatherSum.apply(indices, *tables)
-    first, *rest = (_wide(t).index_select(0, i) for t, i in zip(tables, indices, strict=True))
+    first, *rest = (wide(t).index_select(0, i) for t, i in zip(tables, indices, strict=True))
     return sum(rest, first)
 
 
@@ -92,14 +92,14 @@ def gather_mix(table: Tensor, index: Tensor, weights: Tensor) -> Tensor:
     """(weights[..., None] * table[index]).sum(1)"""
     if is_fused(table):
         return embedding_bag(index, table, mode="sum", per_sample_weights=weights.to(table.dtype))
-    return (weights[..., None] * _wide(table)[index]).sum(1)
+    return (weights[..., None] * wide(table)[index]).sum(1)
 
 
 def gather_product(a: Tensor, row: Tensor, b: Tensor, column: Tensor) -> Tensor:
     """a[row] * b[column]"""
     if is_fused(a):
         return fused.GatherProduct.apply(a, row, b.to(a.dtype), column)
-    return _wide(a).index_select(0, row) * _wide(b).index_select(0, column)
+    return wide(a).index_select(0, row) * wide(b).index_select(0, column)
 
 
 def add_linear_relu(base: Tensor, x: Tensor, weight: Tensor) -> Tensor:

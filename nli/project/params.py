@@ -5,8 +5,10 @@ import json
 from pathlib import Path
 from typing import Any, Self
 
+from pydantic import model_validator
 from ruamel.yaml import YAML, CommentedSeq, YAMLError
 
+from nli.augment.settings import AugmentSettings, TeacherSettings
 from nli.core import hub
 from nli.core.download import DownloadSettings
 from nli.core.files import write_text
@@ -40,10 +42,24 @@ class Params(Settings):
     challenge: ChallengeSettings = ChallengeSettings()
     xnli: XnliSettings = XnliSettings()
     parser: ParserSettings = ParserSettings()
+    augment: AugmentSettings = AugmentSettings()
+    teacher: TeacherSettings = TeacherSettings()
     vectors: VectorSettings = VectorSettings()
     model: AnyModelSettings = RHDSettings()
     train: TrainSettings = TrainSettings()
     evaluate: EvaluateSettings = EvaluateSettings()
+
+    @model_validator(mode="after")
+    def _check_teacher(self) -> Self:
+        if self.augment.near_misses and not self.teacher.model:
+            raise ValueError(
+                "augment.near_misses", "needs a teacher.model to label them. Name one."
+            )
+        return self
+
+    @property
+    def supervision(self) -> dict[str, Any]:
+        return self.augment.model_dump() | {"teacher": self.teacher.model}
 
     def flat(self, **options: Any) -> dict[str, Any]:
         """As in params.yaml, which lists every family's keys."""
@@ -105,13 +121,17 @@ def apply_preset(name: str, path: Path = PARAMS, own_data_too: bool = False) -> 
     """Write the preset's values into the file, keep its comments, and say what became of each."""
     values, old = preset_params(name).flat(exclude=LOCAL), load_yaml(path)
     ours = {("data", "corpus"): ("sample", *CORPORA), ("vectors", "source"): NAMED_SOURCES}
+    ours["data", "extra"] = tuple(CORPORA)
     changes, kept = [], []
     for section, settings in values.items():
         before = old[section] if isinstance(old.get(section), dict) else {}
         for key in [key for key in settings if before.get(key, settings[key]) != settings[key]]:
             line = f"{section}.{key}: {shown(before[key])}"
-            if not own_data_too and before[key] not in ours.get((section, key), [before[key]]):
-                kept.append(f"{line} is yours, and stays. --all makes it {settings.pop(key)}.")
+            entries = before[key] if isinstance(before[key], list) else [before[key]]
+            if not own_data_too and any(x not in ours.get((section, key), [x]) for x in entries):
+                kept.append(
+                    f"{line} is yours, and stays. --all makes it {shown(settings.pop(key))}."
+                )
             else:
                 changes.append(f"{line} -> {shown(settings[key])}")
     write_text(path, with_values(path, values))

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from nli.core.download import DownloadSettings
-from nli.core.files import fingerprint
+from nli.core.files import fingerprint, read_json
 from nli.syntax.settings import ParserName
 from nli.syntax.spacy_model import ARCHIVE, MODEL, fetch_spacy_model
 from nli.syntax.spacy_parser import SpacyParser
@@ -41,3 +41,11 @@ def fetch_parser(name: ParserName, download: DownloadSettings) -> ParserModel:
         folder = fetch_stanza_models(download)
         model = {"model": "en", "checksum": fingerprint(sorted(folder.glob("en/*/*.pt")))}
     return ParserModel(name, folder, {"name": name, "version": version(name), **model})
+
+
+def recorded_parser(record: Path, download: DownloadSettings) -> ParserModel:
+    """The one that the download stage recorded in this folder, where it keeps Stanza's models."""
+    identity = read_json(record / "source.json")
+    if identity["name"] == "stanza":
+        return ParserModel("stanza", record, identity)
+    return fetch_parser("spacy", download)

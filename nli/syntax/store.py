@@ -1,6 +1,7 @@
 """Parses kept on disk in shards, so that no text is parsed twice and a kill loses little."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -46,7 +47,7 @@ class ParseStore:
     def select(self, ids: np.ndarray) -> pa.Table:
         """One row for each of the sorted `ids`, in that order whichever shards hold them."""
         parts = [SHARD.empty_table()]
-        for path in self._shards():
+        for path in self._shards() if len(ids) else ():
             found = pq.read_table(path, columns=["text_id"])[0].to_numpy()
             wanted = ids[np.searchsorted(ids, found).clip(max=len(ids) - 1)] == found
             if wanted.any():
@@ -70,6 +71,14 @@ def write_triplets(path: Path, texts: pa.Table) -> None:
 
 def triplet_table(ids: Sequence[int], parses: Sequence[Parse]) -> pa.Table:
     return _flatten(_shard(ids, parses))
+
+
+def parses_in(triplets: pa.Table, ids: pa.ChunkedArray) -> list[Parse]:
+    """Both are sorted by id."""
+    triplets = triplets.filter(pc.is_in(triplets["text_id"], ids.combine_chunks()))
+    ends = [*np.searchsorted(triplets["text_id"].to_numpy(), ids.to_numpy()), len(triplets)]
+    columns = [triplets[field].to_pylist() for field in Parse._fields]
+    return [Parse(*(column[a:b] for column in columns)) for a, b in pairwise(ends)]
 
 
 def _shard(ids: Sequence[int], parses: Sequence[Parse]) -> pa.Table:

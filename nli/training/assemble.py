@@ -3,7 +3,7 @@
 from nli.bundle.folder import Description
 from nli.core.device import best_device, seeded
 from nli.features.arrays import Features
-from nli.training.loss import gold_loss
+from nli.training.loss import gold_loss, taught_loss
 from nli.training.settings import TrainSettings
 from nli.training.trainer import Trainer
 
@@ -14,4 +14,6 @@ def assemble(features: Features, description: Description, settings: TrainSettin
     splits = {name: description.dataset(x, device) for name, x in features.splits.items()}
     with seeded(settings.seed, device):
         model = description.build()
-    return Trainer(model, splits.pop("train"), list(splits.values()), gold_loss, settings)
+    data = splits.pop("train")
+    loss = gold_loss if data.teacher is None else taught_loss
+    return Trainer(model, data, list(splits.values()), loss, settings)

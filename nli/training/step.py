@@ -14,7 +14,7 @@ from nli.features.batch import Dataset, Sizes
 from nli.models.build import has_fixed_shapes
 from nli.ops.compiling import compile_step
 from nli.training.buckets import Buckets
-from nli.training.loss import Loss
+from nli.training.loss import Loss, is_right
 from nli.training.optimizer import build_optimizer, set_rate
 from nli.training.settings import TrainSettings
 
@@ -46,7 +46,7 @@ class Objective(nn.Module):
             logits, _, votes = self.model(batch)
             each = [logits] if votes is None else votes.unbind()
             loss = torch.stack([self.loss(own, batch) for own in each]).mean()
-        return torch.stack([loss, (logits.argmax(1) == batch.label).sum()])
+        return torch.stack([loss, is_right(logits, batch.label).sum()])
 
 
 class Step:

@@ -9,7 +9,7 @@ import pytest
 
 from nli.augment.edits.english import finish
 from nli.augment.edits.make import KINDS, make_edits
-from nli.labels import CONTRADICTION, ENTAILMENT, NEUTRAL, NON_ENTAILMENT
+from nli.corpus.labels import CONTRADICTION, ENTAILMENT, NEUTRAL, NON_ENTAILMENT
 from nli.syntax.tree import ROOT, Parse
 
 OLD_MAN = "An old man paints a red fence with a small brush."

@@ -55,3 +55,20 @@ def test_snli_hard_is_checked_by_its_rows(server, cache):
         assert not any(path.is_file() for path in cache.rglob("*"))
     assert [fetch(SNLI_HARD, settings).read_bytes() for _ in range(2)] == [whole, whole]
     assert server.requests["/hard"] == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "labels"),
+    [
+        ("paws", "paws_dev.tsv", "1 0"),
+        ("paws", "paws.tsv", "paraphrase different"),
+        ("med", "MED.tsv", "entailment neutral"),
+    ],
+)
+def test_sets_that_have_no_download_are_two_way(tmp_path, name, file, labels):
+    rows = "".join(f"a\tb\t{label}\n" for label in labels.split())
+    (tmp_path / file).write_text(f"sentence1\tsentence2\tlabel\n{rows}")
+    pairs = read_challenge(name, from_folder(tmp_path, name)[name]).pairs
+    assert pairs["label"].to_pylist() == ["entailment", "non-entailment"]
+    with pytest.raises(InputError, match=f"no download of {name}"):
+        challenge_files(ChallengeSettings(sets=[name]), REAL, DownloadSettings())

@@ -10,7 +10,8 @@ from nli import Predictor
 from nli.bundle.folder import Bundle
 from nli.errors import InputError
 from nli.explain.arcs import stack_arcs
-from nli.explain.explanation import Passage, Triplet
+from nli.explain.explanation import Explanation, Passage, Triplet
+from nli.explain.faithfulness import faithfulness
 from nli.explain.terminal import tree_strokes
 from nli.models.rhd.refine import Round
 from tests.support.data import json_lines, random_heads, toy_rows
@@ -100,11 +101,31 @@ def test_python_explains_a_model_with_an_encoder(loaded_parser, spacy_model, tmp
     assert found.hypothesis.name(found.hypothesis.triplets[0]) == "nsubj(sleeps, It)"
 
 
-def test_masking_what_the_explanation_ranks_highest_costs_most(nli):
-    text = json_lines(toy_rows("dog cat man woman bird"))
-    found = json.loads(nli("faithfulness", "--pairs", 12, stdin=text))
-    assert found["pairs"] == 12
-    assert found["fall"].pop("explanation") > max(0, *found["fall"].values())
+def test_faithfulness_deletes_words_from_the_text_and_compares_with_people():
+    def words(text, pushes):
+        pairs = zip(text.replace(".", " .").split(), pushes, strict=True)
+        return Passage(text, [Triplet("", None, word, {"no": push}, []) for word, push in pairs])
+
+    premise, hypothesis = words("A dog never runs.", [0, 0, 2, 1, 9]), words("A dog", [0, 0])
+    explanation, asked = Explanation("no", {"no": 0.9}, premise, hypothesis, {}, {}, ""), []
+
+    def predict(pairs):
+        asked.extend(pairs)
+        return [{"no": 0.9 if "never" in premise else 0.1} for premise, _ in pairs]
+
+    marks = [["never", 6], ["runs.", 12]]
+    people = [{"sentence1": x, "sentence2": []} for x in (marks, marks[:1], [["dog", 2]])]
+    found = faithfulness([explanation] * 50, [people] * 50, predict, 0)
+    assert asked[0] == ["A dog  runs.", "A dog"]
+    assert found["fall"]["explanation"] == pytest.approx(0.8) and found["fall"]["most_overlap"] == 0
+    assert 0 < found["fall"]["random"] < found["fall"]["least_overlap"] < 0.8
+    agreement = found["people"]["agreement"]
+    assert (agreement["explanation"], agreement["most_overlap"]) == (1, 0)
+
+
+def test_the_command_measures_a_sample_by_predicting_again(nli):
+    found = json.loads(nli("faithfulness", "--pairs", 12, stdin=json_lines(toy_rows("a b c d e"))))
+    assert found["pairs"] == 12 and len(set(found["fall"].values())) == 4
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")

@@ -8,7 +8,7 @@ from nli.explain.pushes import find_pushes, with_presence
 from tests.support.data import random_arrays
 from tests.support.variants import VARIANTS, random_variant
 
-TRIPLET_MODELS = [variant for variant in VARIANTS if variant.get("name", "rhd") == "rhd"]
+TRIPLET_MODELS = [variant for variant in VARIANTS if variant.get("name", "rhd") in ("rhd", "arcs")]
 
 
 @pytest.mark.parametrize("variant", TRIPLET_MODELS, ids=str)

@@ -8,8 +8,8 @@ import torch
 
 from nli.bundle.folder import Bundle, Description
 from nli.errors import InputError
-from nli.features.batch import Dataset, Text
-from nli.layers.encoder import load_encoder, word_spans
+from nli.features.batch import Dataset, Text, word_spans
+from nli.layers.encoder import load_encoder
 from nli.project.params import Params
 from nli.training.settings import TrainSettings
 from tests.support.data import RELATIONS, random_arrays, random_features

@@ -89,7 +89,7 @@ def test_it_reads_the_parse_and_the_premise_only_if_it_should(variant):
         before, after = (predict_logits(*random_variant(variant, x)) for x in (arrays, changed))
         return not torch.allclose(before, after, rtol=0, atol=1e-12)
 
-    syntactic = variant.get("name", "rhd") == "rhd" and "heads" not in variant
+    syntactic = variant.get("name", "rhd") in ("rhd", "arcs") and "heads" not in variant
     assert notices(head=np.full_like(arrays.head, -1)) == syntactic
     assert notices(relation=np.roll(arrays.relation, 1)) == syntactic
     assert notices(premise=np.roll(arrays.premise, 1)) == (variant != {"name": "hypothesis-only"})

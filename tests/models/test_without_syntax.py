@@ -11,7 +11,7 @@ from tests.support.data import random_arrays
 from tests.support.variants import random_variant
 
 
-@pytest.mark.parametrize("name", [x for x in FAMILIES if x not in ("rhd", "cross-encoder")])
+@pytest.mark.parametrize("name", [x for x in FAMILIES if x not in ("rhd", "arcs", "cross-encoder")])
 def test_logits_and_gradients_equal_the_definition(name):
     arrays = random_arrays(4, pairs=5)
     model, data = random_variant({"name": name}, arrays)

@@ -12,8 +12,6 @@ from nli.models.build import build_model
 from nli.project.params import Params, apply_preset, preset_params, presets, read_params
 from tests.support.workspace import PROJECT
 
-NAMES = [f"{section}.{key}" for section, keys in Params().flat().items() for key in keys]
-
 
 @pytest.fixture
 def path(tmp_path):
@@ -38,6 +36,7 @@ def path(tmp_path):
         ("train: {rho: 0.5, encoder_lr: 0.1}", "does not read train.rho, train.encoder_lr"),
         ("model: {name: RHD}", "model.name is 'RHD'. Use one of: rhd, "),
         ("model: {name: esim, encoder: x}", "does not read model.encoder"),
+        ("augment: {near_misses: 5}", "augment.near_misses needs a teacher.model"),
         ("model: [", "not valid YAML"),
         ("", "holds no settings"),
     ],
@@ -53,11 +52,10 @@ def test_numbers_are_read_as_dvc_writes_them(path):
     assert (read_params(path).train.lr, read_params(path).train.clip) == (0.00001, 1)
 
 
-def test_params_yaml_and_the_docs_have_every_setting():
-    written = YAML(typ="safe").load(PROJECT / "params.yaml")
-    assert [f"{section}.{key}" for section, keys in written.items() for key in keys] == NAMES
-    docs = (PROJECT / "docs/settings.md").read_text()
-    assert [name for name in NAMES if f"`{name}`" not in docs] == []
+def test_params_yaml_has_every_setting_at_its_default_and_says_what_it_is():
+    text = (PROJECT / "params.yaml").read_text()
+    assert YAML(typ="safe").load(text) == Params().flat()
+    assert re.findall(r"(?m)^(?!  #).*\n  (\w+):[^#\n]*$", text) == []
 
 
 @pytest.mark.parametrize("name", presets())

@@ -34,3 +34,17 @@ def tiny_encoder():
         torch.manual_seed(0)
         BertModel(config).save_pretrained(folder)
     return folder
+
+
+def tiny_classifier(folder, labels):
+    """That BERT with an output for each label, in this order."""
+    from transformers import AutoTokenizer, BertForSequenceClassification
+
+    AutoTokenizer.from_pretrained(tiny_encoder()).save_pretrained(folder)
+    options = {"id2label": dict(enumerate(labels)), "max_position_embeddings": 64}
+    with torch.random.fork_rng([]):
+        torch.manual_seed(0)
+        BertForSequenceClassification.from_pretrained(
+            tiny_encoder(), **options, ignore_mismatched_sizes=True
+        ).save_pretrained(folder)
+    return str(folder)

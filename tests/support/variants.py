@@ -35,6 +35,7 @@ VARIANTS = [
     BEST | {"rounds": 1, "members": 2},
     {"window": 0},
     {"heads": "previous"},
+    {"name": "arcs", "heads": "previous", "blocks": 1},
 ]
 
 

@@ -94,6 +94,7 @@ def test_compiled_equals_eager_from_one_graph_for_a_shape():
     "variant",
     [
         {"name": "decomposable"},
+        {"name": "arcs"},
         {"ablation": "A"},
         {"ablation": "B", "second_pass": True},
         BEST | {"rounds": 1, "members": 2},

@@ -6,7 +6,7 @@ from nli.augment.edits.english import alike, lemma
 from nli.augment.edits.pool import Contrast, Pool
 from nli.augment.edits.sentence import COMMA, Sentence
 from nli.augment.edits.words import SYMMETRIC
-from nli.labels import NEUTRAL
+from nli.corpus.labels import NEUTRAL
 
 ROLES = ("obj", "iobj", "obl", "obl:agent", "nmod", "nsubj")
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from nli.augment.edits import amounts, assertion, in_place, roles
 from nli.augment.edits.english import finish
 from nli.augment.edits.pool import Contrast, NoSentence, Pool
-from nli.labels import ENTAILMENT
+from nli.corpus.labels import ENTAILMENT
 from nli.syntax.tree import Parse
 
 

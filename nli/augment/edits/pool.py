@@ -9,7 +9,7 @@ from nli.augment.edits import words
 from nli.augment.edits.clause import Clause, Noun, read_clause
 from nli.augment.edits.english import PAST, PAST_PROGRESSIVE, PRESENT, PROGRESSIVE, alike
 from nli.augment.edits.sentence import Sentence, plain_sentence
-from nli.labels import NON_ENTAILMENT
+from nli.corpus.labels import NON_ENTAILMENT
 from nli.syntax.tree import Parse
 
 T = TypeVar("T")

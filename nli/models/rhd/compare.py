@@ -1,4 +1,4 @@
-"""RHD's matching layer. docs/model.md derives the factored forms used here.
+"""RHD's matching layer. docs/models.md derives the factored forms used here.
 
 Shape letters: N words (one triplet each), K distinct heads, C cells (pairs of triplets),
 W the width of words, D the hidden width.

@@ -8,11 +8,9 @@ from torch import Tensor, nn
 from torch.nn.functional import gelu, normalize
 
 from nli.features.batch import Batch
-from nli.layers.attention import align, attend, inner_products
+from nli.layers.attention import SAME, align, attend, inner_products
 from nli.layers.output import Alignment
 from nli.ops.packed import Dropout, word_grid
-
-SAME = 0.9999  # a cosine above which two vectors are one word's
 
 
 @torch.no_grad()

@@ -1,4 +1,4 @@
-# SNLI with our best triplet model on static vectors, for a laptop
+# SNLI with a committee of RHD models on static vectors, for a laptop
 data:
   corpus: snli
 model:

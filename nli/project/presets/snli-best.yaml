@@ -1,4 +1,4 @@
-# SNLI with our best triplet model on static vectors, wider and longer, for a GPU
+# SNLI with a committee of RHD models on static vectors, wider and longer, for a GPU
 data:
   corpus: snli
 vectors:

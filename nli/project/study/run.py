@@ -53,13 +53,16 @@ def _method(study: Study, base: Params, results: dict[str, Results]) -> dict[str
         machine for each in results.values() for machine in each.metric("timing", "hardware")
     }
     changes = {
-        name: listed(({"preset": v.preset} if v.preset else {}) | v.model | v.train)
+        name: listed(
+            v.model_dump(include={"preset", "without"}, exclude_defaults=True) | v.model | v.train
+        )
         for name, v in study.variants.items()
     }
     return {
         "Data": f"{corpus}. Pairs: {listed(dict(pairs))}.",
         "Parser and vectors": f"{base.parser.name}; {base.vectors.source}",
         **({"Translator": base.xnli.translator} if base.xnli.foreign else {}),
+        **({"Added to train": listed(base.supervision)} if any(base.supervision.values()) else {}),
         "Model": listed(base.model.model_dump(include=SIZES)),
         "Training": listed(base.train.model_dump(exclude={"seed", "checkpoint_seconds"})),
         "Variants": "; ".join(f"{name}: {text or 'no change'}" for name, text in changes.items()),

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -17,6 +17,7 @@ class Variant(Settings):
     preset: str | None = None  # whose model and training replace those of params.yaml
     model: dict[str, Any] = Field(default_factory=dict)
     train: dict[str, Any] = Field(default_factory=dict)
+    without: list[Literal["edits", "near_misses", "teacher"]] = Field(default_factory=list)
     seeds: list[int] | None = Field(default=None, min_length=1)
     published: float | None = Field(default=None, ge=0, le=100)
 
@@ -38,7 +39,8 @@ class Run:
     def key(self) -> str:
         """The same in every study that has this run."""
         model, train = self.params.model, self.params.train
-        return f"{model.name}-{fingerprint(model.model_dump(), train.model_dump())[:8]}"
+        settings = model.model_dump(), train.model_dump(), self.params.supervision
+        return f"{model.name}-{fingerprint(settings)[:8]}"
 
 
 def read_study(path: Path) -> Study:
@@ -68,6 +70,10 @@ def plan(study: Study, base: Params, source: Path, seeds: int | None = None) -> 
                 values |= {"model": own["model"], "train": values["train"] | own["train"]}
             values["model"] |= variant.model
             values["train"] |= variant.train | {"seed": seed}
+            for part in variant.without:
+                if part == "teacher":  # without whom no near miss has a label
+                    values["teacher"]["model"], part = None, "near_misses"
+                values["augment"][part] = 0
             for (section, key), default in unread(values, place).items():
                 if key not in getattr(variant, section):  # it was only inherited
                     values[section][key] = default

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nli.corpus.roles import choosing_splits, judged_splits, titled
+from nli.corpus.roles import DEV_EDITS, choosing_splits, judged_splits, titled
 from nli.project.study.groups import group_tables
 from nli.project.study.languages import language_tables
 from nli.project.study.results import Results
@@ -17,6 +17,9 @@ LEVEL = 0.05
 CHALLENGES = {
     "snli_hard": ("SNLI-hard", "Test pairs that a hypothesis-only model got wrong."),
     "breaking_nli": ("Breaking NLI", "Most pairs are contradictions, so read it by label."),
+    "paws": ("PAWS", "Paraphrases are read as entailment, and the others as non-entailment."),
+    "med": ("MED", "Monotonicity."),
+    DEV_EDITS: ("Edits of dev sentences", "By kind. The kinds were chosen knowing HANS."),
     "hans": (
         "HANS",
         "By heuristic and label. A model that trusts word overlap scores 100 on entailment and 0 "

@@ -26,7 +26,7 @@ def test_first_seeds_come_first():
 
 def test_a_variant_takes_sizes_from_params_and_never_its_architecture():
     runs = shipped("all-models", "esim")
-    assert {run.params.model.name for run in runs} == set(FAMILIES) - {"cross-encoder"}
+    assert {run.params.model.name for run in runs} == set(FAMILIES) - {"arcs", "cross-encoder"}
     assert (runs[0].params.model.name, runs[0].params.model.hidden) == ("rhd", 300)
 
 
@@ -35,6 +35,14 @@ def test_a_variant_is_the_model_that_it_is_called_after_any_preset(preset):
     runs = {run.variant: run.params for run in shipped("rhd-table-1", preset)}
     assert [runs[name].model.window for name in ("Enhanced-RHD", "Basic RHD")] == [2, 0]
     assert not any(unread(params.flat(), "") or params.model.pretrained for params in runs.values())
+
+
+def test_a_variant_can_go_without_some_supervision():
+    runs = {run.variant: run for run in shipped("arcs", "snli-arcs-cpu", seeds=1)}
+    kept = {name: [k for k, x in run.params.supervision.items() if x] for name, run in runs.items()}
+    assert kept["Arcs"] == kept["Enhanced-RHD"] == ["edits", "near_misses", "teacher"]
+    assert (kept["No teacher"], kept["No near misses"]) == (["edits"], ["edits", "teacher"])
+    assert len({run.key for run in runs.values()}) == 6
 
 
 def test_a_variant_can_take_a_presets_model_and_training():

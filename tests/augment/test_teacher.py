@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+import torch
+
+from nli.augment import teacher as module
+from nli.augment.teacher import Teacher
+from nli.corpus.pairs import build_split, records_of
+from nli.errors import InputError
+from tests.support.files import HEADER
+from tests.support.tiny_encoder import tiny_classifier
+
+PAIRS = [("a b", "c"), ("d e f g h", "i j"), ("k", "l m n"), ("a b", "c"), ("o " * 70, "p")]
+
+
+def table(pairs):
+    rows = [dict(zip(HEADER, (*pair, "neutral"), strict=True)) for pair in pairs]
+    return build_split(records_of(rows, ""), "").pairs
+
+
+@pytest.mark.parametrize(
+    ("labels", "order"),
+    [
+        (["CONTRADICTION", "entailment", "Neutral"], [1, 2, 0]),
+        (["not_entailment", "entailment"], [1, 0]),
+    ],
+)
+def test_answers_are_in_our_order_and_no_text_is_cut(tmp_path, labels, order):
+    teacher = Teacher(tiny_classifier(tmp_path / "t", labels))
+    *found, too_long = teacher.answers(table(PAIRS), tmp_path)
+    with torch.no_grad():
+        alone = [teacher.model(**teacher.tokenizer(*x, return_tensors="pt")) for x in PAIRS[:-1]]
+    expected = torch.cat([each.logits for each in alone]).softmax(1)[:, order].numpy()
+    assert np.array(found) == pytest.approx(expected, abs=1e-5) and expected.std(0).min() > 1e-3
+    assert not too_long.any()
+
+
+def test_each_pair_is_read_once_even_across_an_interruption(tmp_path, monkeypatch):
+    teacher, read = Teacher(tiny_classifier(tmp_path / "t", ["e", "n", "c"])), []
+
+    def note(_, __, inputs):
+        read.append(len(inputs["input_ids"]))
+        if len(read) == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setitem(module.PIECES_AT_ONCE, "cpu", 1)
+    teacher.model.register_forward_pre_hook(note, with_kwargs=True)
+    with pytest.raises(KeyboardInterrupt):
+        teacher.answers(table(PAIRS), tmp_path)
+    found = teacher.answers(table(PAIRS), tmp_path)
+    assert read == [1] * 4  # three distinct pairs that fit, and the one that was interrupted
+    again = Teacher(teacher.name)
+    assert (again.answers(table(PAIRS), tmp_path) == found).all() and "model" not in vars(again)
+
+
+def test_a_classifier_whose_labels_are_not_named_is_refused(tmp_path):
+    with pytest.raises(InputError, match="has the labels LABEL_0, LABEL_1"):
+        Teacher(tiny_classifier(tmp_path / "t", ["LABEL_0", "LABEL_1"]))

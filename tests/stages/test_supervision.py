@@ -1,0 +1,76 @@
+"""More corpora, edits, near misses and a teacher, through every stage."""
+
+import numpy as np
+import pytest
+
+from nli.core.files import read_json
+from nli.corpus.extra import extra_files, read_extra
+from nli.corpus.settings import DataSettings
+from nli.errors import InputError
+from nli.features.arrays import EDIT, NEAR_MISS, NOT_FIRST, WRITTEN, Features
+from tests.support.data import toy_rows
+from tests.support.files import table, write
+from tests.support.tiny_encoder import tiny_classifier
+from tests.support.workspace import Workspace
+
+ARCS = {"model.name": "arcs", "model.word_dim": 128, "model.context_hidden": 64}
+
+
+def rows(nouns):
+    deeds = [
+        (f"The {x} pushes a red cart.", f"The {x} pushes.", "entailment") for x in nouns.split()
+    ]
+    return deeds + toy_rows(nouns)
+
+
+def test_nothing_made_from_dev_or_test_enters_training(tmp_path, loaded_parser, capsys):
+    teacher = tiny_classifier(tmp_path / "teacher", ["contradiction", "entailment", "neutral"])
+    settings = {"data.corpus": "folder", "data.extra": ["more", "two-way.csv"], **ARCS}
+    settings |= {"augment.edits": 6, "augment.near_misses": 5, "teacher.model": teacher}
+    workspace = Workspace.of_checkout(tmp_path / "w", "sample", settings)
+    files = {
+        "data/user/train.csv": table(rows("man woman girl")),
+        "data/user/dev.csv": table(rows("wizard witch")),
+        "data/user/test.csv": table(rows("zebra")),
+        "more/train.csv": table(rows("boy zebra wizard")),  # of which only the boy is new
+        "more/test.csv": table(rows("yak")),
+        "two-way.csv": table([("A fox hides.", "A fox sings.", "not_entailment")]),
+    }
+    write(workspace.root, files)
+    workspace.stages()
+
+    train = Features.load(workspace.root / "data/features/training").splits["train"]
+    assert not {"wizard", "witch", "zebra", "yak"} & {word.lower() for word in train.vocabulary}
+    made = workspace.metrics("augment")
+    counts = [17, sum(made["edits"].values()), sum(made["near_misses"].values())]
+    assert [(train.source == x).sum() for x in (WRITTEN, EDIT, NEAR_MISS)] == counts
+    assert min(counts) > 5 and train.label[16] == NOT_FIRST
+    assert (train.teacher.sum(1) > 0).tolist() == (train.source != EDIT).tolist()
+    missed = train.source == NEAR_MISS
+    assert train.label[missed].tolist() == train.teacher[missed].argmax(1).tolist()
+    assert len(read_json(workspace.root / "data/model/model.json")["labels"]) == 3
+    scores = workspace.metrics("evaluate")
+    assert list(scores) == ["train", "dev", "test", "edits_of_dev"]
+    assert scores["edits_of_dev"]["accuracy_by"].keys() == made["edits_of_dev"].keys()
+
+    bare = train.supervised([WRITTEN], taught=False)
+    assert bare.teacher is None and np.array_equal(bare.label, train.label[:17])
+    capsys.readouterr()
+    workspace.stages("teach")
+    assert capsys.readouterr().err.count("The teacher read 0 new pairs") == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("dev.csv", "no training file"),
+        ("hans.csv", "a challenge set"),
+        ("MED.tsv", "a challenge set"),
+    ],
+)
+def test_an_extra_file_that_is_for_scoring_is_refused(tmp_path, name, message):
+    write(tmp_path, {name: table()})
+    settings = DataSettings(extra=[str(tmp_path / name)])
+    with pytest.raises(InputError, match=message):
+        extra_files(settings)
+        read_extra(settings, None, [])
