@@ -69,10 +69,10 @@ train:
   epochs: 10              # the most to run
   patience: null          # stop after this many epochs with no gain on dev
   batch_size: 32          # pairs in an update
-  optimizer: adam         # adam, adadelta, or adagrad, whose sums start at 0.1
+  optimizer: adam         # adam, muon, adadelta, or adagrad, whose sums start at 0.1
   lr: 0.0003              # peak learning rate
   encoder_lr: 0.0001      # the same for an encoder's weights
-  weight_decay: 0.0       # as in AdamW with adam, and otherwise an L2 penalty
+  weight_decay: 0.0       # as in AdamW with adam and muon, and otherwise an L2 penalty
   rho: 0.95               # Adadelta's decay
   eps: 1e-08              # the optimiser's epsilon
   warmup_steps: 200       # steps over which the rate rises

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from nli.layers.encoder import encoder_of
+from nli.training.muon import NARROWEST, Muon
 from nli.training.settings import TrainSettings
 
 
@@ -12,6 +13,10 @@ def build_optimizer(model: nn.Module, settings: TrainSettings) -> torch.optim.Op
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     encoder = encoder_of(model)
     pretrained = set(encoder.parameters() if encoder else ())
+    layers = (
+        x for x in model.modules() if isinstance(x, nn.Linear) and settings.optimizer == "muon"
+    )
+    matrices = {x.weight for x in layers if min(x.weight.shape) >= NARROWEST} - pretrained
     on_gpu = weights[0].is_cuda and settings.optimizer != "adagrad"
     groups = [
         {
@@ -19,9 +24,11 @@ def build_optimizer(model: nn.Module, settings: TrainSettings) -> torch.optim.Op
             "lr": torch.tensor(rate, device=members[0].device) if on_gpu else rate,
             "weight_decay": settings.weight_decay,
             "scale": rate / settings.lr,
+            "orthogonal": members[0] in matrices,
         }
         for members, rate in (
-            ([weight for weight in weights if weight not in pretrained], settings.lr),
+            ([weight for weight in weights if weight not in pretrained | matrices], settings.lr),
+            ([weight for weight in weights if weight in matrices], settings.lr),
             ([weight for weight in weights if weight in pretrained], settings.encoder_lr),
         )
         if members
@@ -30,7 +37,9 @@ def build_optimizer(model: nn.Module, settings: TrainSettings) -> torch.optim.Op
         return torch.optim.Adagrad(groups, initial_accumulator_value=0.1, eps=settings.eps)
     if settings.optimizer == "adadelta":
         return torch.optim.Adadelta(groups, rho=settings.rho, eps=settings.eps, capturable=on_gpu)
-    return torch.optim.AdamW(groups, eps=settings.eps, fused=True)
+    return (Muon if settings.optimizer == "muon" else torch.optim.AdamW)(
+        groups, eps=settings.eps, fused=True
+    )
 
 
 def set_rate(optimizer: torch.optim.Optimizer, rate: float) -> None:

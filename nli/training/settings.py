@@ -10,7 +10,7 @@ class TrainSettings(Settings):
     epochs: int = Field(default=10, ge=1)
     patience: int | None = Field(default=None, ge=1)
     batch_size: int = Field(default=32, ge=1)
-    optimizer: Literal["adam", "adadelta", "adagrad"] = "adam"
+    optimizer: Literal["adam", "muon", "adadelta", "adagrad"] = "adam"
     lr: float = Field(default=0.0003, gt=0)
     encoder_lr: float = Field(default=0.0001, gt=0)
     weight_decay: float = Field(default=0.0, ge=0)

@@ -93,10 +93,13 @@ def test_the_rate_rises_holds_and_falls():
 
 
 def long_run(optimizer):
-    return trainer(random_features(200), batch_size=7, optimizer=optimizer, checkpoint_seconds=0)
+    model = MODEL.model_copy(update={"hidden": 32}) if optimizer == "muon" else MODEL
+    return trainer(
+        random_features(200), model, batch_size=7, optimizer=optimizer, checkpoint_seconds=0
+    )
 
 
-@pytest.mark.parametrize(("optimizer", "kill_after"), [("adam", 35), ("adadelta", 3)])
+@pytest.mark.parametrize(("optimizer", "kill_after"), [("adam", 35), ("adadelta", 3), ("muon", 9)])
 def test_a_killed_run_resumes_within_the_epoch_to_the_same_weights(optimizer, kill_after, tmp_path):
     checkpoint = tmp_path / "killed.pt"
     program = (

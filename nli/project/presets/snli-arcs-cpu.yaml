@@ -8,7 +8,13 @@ teacher:
   model: cross-encoder/nli-MiniLM2-L6-H768
 model:
   name: arcs
+  hidden: 160
+  dropout: 0.1
+  blocks: 3
 train:
-  epochs: 5
+  epochs: 6
   batch_size: 128
-  lr: 0.002
+  optimizer: muon
+  lr: 0.003
+  weight_decay: 0.1
+  decay: 0.8

@@ -1,0 +1,27 @@
+import pytest
+import torch
+from torch import nn
+
+from nli.training.optimizer import build_optimizer
+from nli.training.settings import TrainSettings
+
+
+@pytest.mark.parametrize("shape", [(40, 96), (96, 40)])
+def test_it_moves_matrices_as_pytorchs_does_and_the_rest_as_adamw(shape):
+    torch.manual_seed(0)
+    ours, theirs = nn.Linear(*shape), nn.Linear(*shape)
+    theirs.load_state_dict(ours.state_dict())
+    start, options = ours.weight.detach().clone(), {"lr": 0.01, "weight_decay": 0.5}
+    optimizers = [
+        build_optimizer(ours, TrainSettings(optimizer="muon", **options)),
+        torch.optim.Muon([theirs.weight], adjust_lr_fn="match_rms_adamw", **options),
+        torch.optim.AdamW([theirs.bias], **options),
+    ]
+    for _ in range(3):
+        for one, other in zip(ours.parameters(), theirs.parameters(), strict=True):
+            one.grad = torch.randn_like(one)
+            other.grad = one.grad.clone()
+        for optimizer in optimizers:
+            optimizer.step()
+    assert (ours.weight - theirs.weight).norm() < 0.03 * (theirs.weight - start).norm()  # bfloat16
+    torch.testing.assert_close(ours.bias, theirs.bias)
