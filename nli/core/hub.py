@@ -1,12 +1,13 @@
 """Hugging Face models, by a folder or by `owner/name@revision`."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
 from nli.core.download import cache_root
-from nli.core.files import fingerprint, read_json, write_json
+from nli.core.files import fingerprint, write_text
 from nli.errors import InputError
 
 
@@ -26,7 +27,8 @@ def pinned(name: str, role: str, lock: Path | None = None) -> str:
         return name
     lock = lock or cache_root() / "hub.lock"
     with FileLock(cache_root() / "locks" / fingerprint(str(lock.absolute()))):
-        pins = read_json(lock) if lock.exists() else {}
+        text = lock.read_text("utf-8") if lock.exists() else ""
+        pins = dict(re.findall(r"(?m)^(\S+) ([0-9a-f]{40})\b", text))
         if name not in pins:
             from huggingface_hub import hf_hub_download
 
@@ -35,7 +37,7 @@ def pinned(name: str, role: str, lock: Path | None = None) -> str:
             except Exception as error:
                 raise _refusal(name, role, error) from None
             pins[name] = Path(config).parent.name
-            write_json(lock, pins)
+            write_text(lock, f"{text.rstrip()}\n{name} {pins[name]}\n".lstrip())
     return f"{model}@{pins[name]}"
 
 

@@ -13,6 +13,9 @@ from nli.project.params import HUB_LOCK, PARAMS, Params, with_values
 from nli.project.release import INSTALLED, RELEASE, TEMPLATE, code_hashes, installed_release
 
 PIPELINE = Path("dvc.yaml")
+PINS = (
+    "# Each Hugging Face model, at the commit first fetched. Remove a line to update its model.\n"
+)
 COPIED = ".gitignore .gitattributes .dvcignore .dvc/config .dvc/.gitignore studies/*.yaml".split()
 COPIED += ["data/user/.gitignore", "data/watched/.gitignore"]
 
@@ -50,7 +53,7 @@ def _contents() -> dict[Path, str]:
     files = {x.relative_to(TEMPLATE): x for name in COPIED for x in sorted(TEMPLATE.glob(name))}
     files |= {Path(INSTALLED["stages"], x.name): x for x in TEMPLATE.glob("stages/*.json")}
     pipeline = (TEMPLATE / PIPELINE).read_text("utf-8")
-    return {RELEASE: installed_release(), **code_hashes(), HUB_LOCK: "{}\n"} | {
+    return {RELEASE: installed_release(), **code_hashes(), HUB_LOCK: PINS} | {
         **{name: source.read_text("utf-8") for name, source in files.items()},
         PARAMS: with_values(TEMPLATE / PARAMS, Params().flat()),
         PIPELINE: re.sub("(?m)^vars: .*", f"vars: [{json.dumps(INSTALLED)}]", pipeline),

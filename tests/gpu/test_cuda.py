@@ -57,10 +57,10 @@ def test_predictions_equal_the_cpus():
     torch.testing.assert_close(found, expected, rtol=1e-4, atol=1e-4)
 
 
-@pytest.mark.parametrize("optimizer", ["adam", "adadelta"])
+@pytest.mark.parametrize("optimizer", ["adam", "adadelta", "muon"])
 def test_the_default_path_trains_and_resumes(optimizer, tmp_path):
     def run(epochs):
-        rate = 0.01 if optimizer == "adam" else 1.0
+        rate = 1.0 if optimizer == "adadelta" else 0.01
         settings = TrainSettings(
             epochs=epochs, batch_size=8, optimizer=optimizer, lr=rate, eps=1e-6, warmup_steps=0
         )
