@@ -8,4 +8,4 @@ variants:
   No near misses: {model: {name: arcs}, without: [near_misses]}
   No teacher: {model: {name: arcs}, without: [teacher]}
   No syntax: {model: {name: arcs, heads: previous}}
-  Enhanced-RHD: {model: {word_dim: 64, context_hidden: 32}}
+  Enhanced-RHD: {model: {name: rhd}}

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -14,7 +15,9 @@ from nli.core.download import DownloadSettings
 from nli.syntax import parsers
 from nli.syntax.parsers import fetch_parser
 from tests.support import tiny_stanza
+from tests.support.data import json_lines, toy_rows
 from tests.support.models import save_model
+from tests.support.workspace import STAGES, Workspace
 
 
 @pytest.fixture
@@ -111,3 +114,18 @@ def nli(model_folder, loaded_parser):
         return result.stdout
 
     return run
+
+
+def first_run(root):
+    workspace = Workspace.of_checkout(root, "sample", {"data.corpus": "folder"})
+    for split, nouns in {"train": "dog cat secretword", "dev": "bird", "test": "horse"}.items():
+        (root / f"data/user/{split}.jsonl").write_text(json_lines(toy_rows(nouns)))
+    assert sorted(workspace.stages_run("dvc repro")) == sorted(STAGES)
+    workspace.commit()
+
+
+@pytest.fixture
+def after_first_run(built_once, tmp_path, loaded_parser):
+    """A copy of a workspace in which DVC has run every stage."""
+    original = built_once("first-run", first_run)
+    return Workspace(shutil.copytree(original, tmp_path / "project", symlinks=True))

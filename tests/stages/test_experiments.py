@@ -12,21 +12,12 @@ from nli.bundle.folder import Description
 from nli.errors import InputError
 from tests.support.data import glove_text, json_lines, toy_rows
 from tests.support.files import write
-from tests.support.workspace import STAGES, Workspace
-
-
-def first_run(root):
-    workspace = Workspace.of_checkout(root, "sample", {"data.corpus": "folder"})
-    for split, nouns in {"train": "dog cat secretword", "dev": "bird", "test": "horse"}.items():
-        (root / f"data/user/{split}.jsonl").write_text(json_lines(toy_rows(nouns)))
-    assert sorted(workspace.stages_run("dvc repro")) == sorted(STAGES)
-    workspace.commit()
+from tests.support.workspace import Workspace
 
 
 @pytest.fixture
-def workspace(built_once, tmp_path, loaded_parser):
-    original = built_once("first-run", first_run)
-    return Workspace(shutil.copytree(original, tmp_path / "project", symlinks=True))
+def workspace(after_first_run):
+    return after_first_run
 
 
 def test_an_experiment_retrains_and_shows_in_every_view(workspace):

@@ -9,8 +9,6 @@ import time
 import numpy as np
 
 from nli.core.files import read_json
-from tests.support.data import json_lines, toy_rows
-from tests.support.workspace import Workspace
 
 STUDY = """
 title: <script>alert(1)</script>
@@ -22,32 +20,30 @@ variants:
 COMMAND = f"{sys.executable} -m nli study mine.yaml"
 
 
-def test_a_study_resumes_trains_only_what_is_new_and_reports(tmp_path, spacy_model):
-    (tmp_path / "mine.yaml").write_text(STUDY)
-    settings = {"data.corpus": "folder", "train.checkpoint_seconds": 0}
-    workspace = Workspace.of_checkout(tmp_path, "sample", settings)
-    for split, nouns in {"train": "dog cat", "dev": "bird", "test": "horse fox"}.items():
-        (tmp_path / f"data/user/{split}.jsonl").write_text(json_lines(toy_rows(nouns)))
-    options = {"cwd": tmp_path, "env": workspace.environment, "start_new_session": True}
+def test_a_study_resumes_trains_only_what_is_new_and_reports(after_first_run):
+    workspace, root = after_first_run, after_first_run.root
+    (root / "mine.yaml").write_text(STUDY)
+    workspace.set({"train.checkpoint_seconds": 0})
+    options = {"cwd": root, "env": workspace.environment, "start_new_session": True}
     with subprocess.Popen(COMMAND.split(), **options) as process:
-        while not list(tmp_path.glob("data/work/train/*.pt")) and process.poll() is None:
+        while not list(root.glob("data/work/train/*.pt")) and process.poll() is None:
             time.sleep(0.02)
         os.killpg(process.pid, signal.SIGKILL)
-    assert not (tmp_path / "reports").exists()
+    assert not (root / "reports").exists()
     workspace.commit()
 
     workspace.run(f"{COMMAND} --jobs 2")
-    [log] = tmp_path.glob("data/studies/runs/*/log.txt")
+    [log] = root.glob("data/studies/runs/*/log.txt")
     assert "Resuming at step" in log.read_text()
 
-    (tmp_path / "mine.yaml").write_text(STUDY + "  $a|<b>$: {model: {name: bimpm}, seeds: [3, 4]}")
+    (root / "mine.yaml").write_text(STUDY + "  $a|<b>$: {model: {name: bimpm}, seeds: [3, 4]}")
     output = workspace.run(COMMAND)
     assert output.count("Running stage 'train@bimpm") == 2 and output.count("Running stage") == 4
     assert workspace.run("git status --porcelain").split() == ["M", "mine.yaml"]
 
-    runs = tmp_path.glob("data/studies/runs/bimpm-*/metrics/evaluate.json")
+    runs = root.glob("data/studies/runs/bimpm-*/metrics/evaluate.json")
     scores = [100 * read_json(path)["test"]["accuracy"] for path in runs]
-    markdown = (tmp_path / "reports/mine/report.md").read_text()
+    markdown = (root / "reports/mine/report.md").read_text()
     row = next(line for line in markdown.splitlines() if line.startswith(r"| \$a\|\<b>\$ |"))
     assert row.split(" | ")[4] == f"{np.mean(scores):.1f} ± {np.std(scores, ddof=1):.1f}"
     assert (
@@ -56,7 +52,7 @@ def test_a_study_resumes_trains_only_what_is_new_and_reports(tmp_path, spacy_mod
         < markdown.find("## Against rhd, on test")
     )
     assert "| 87.5 |" in markdown
-    page = (tmp_path / "reports/mine/report.html").read_text()
+    page = (root / "reports/mine/report.html").read_text()
     assert "<script" not in page and "$a|&lt;b&gt;$" in page
     assert page.count('src="data:image/svg+xml') == page.count("src=") == 2
-    assert "$a|&lt;b&gt;$" in (tmp_path / "reports/mine/cost.svg").read_text()
+    assert "$a|&lt;b&gt;$" in (root / "reports/mine/cost.svg").read_text()
