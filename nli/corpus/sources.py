@@ -39,6 +39,8 @@ def load_corpus(
         }
     elif settings.corpus in CORPORA:
         splits = read_known(settings.corpus, download)
+    elif Path(settings.folder).is_file():
+        raise InputError(f"data.folder is the file {settings.folder}. Set it to a folder.")
     else:
         splits, layout = read_folder(settings, taken)
     return Corpus(_divide_train(splits.pop(TRAIN), settings, splits) | splits, layout)

@@ -15,11 +15,18 @@ def keep_out_of_git(folder: Path) -> None:
     """`dvc exp run` commits all of a dependency that git does not ignore."""
     if not (folder.is_dir() and shutil.which("git")):
         return
-    listed = _git(Path(), "ls-files", "-z", "--others", "--exclude-standard", "--", str(folder))
-    if any(not x.endswith((".dvc", ".gitignore")) for x in listed.stdout.split("\0")[:-1]):
-        rules = folder / ".gitignore"
-        write_text(rules, (rules.read_text() + "\n" if rules.exists() else "") + PRIVATE)
+
+    def listed(*options: str) -> list[str]:
+        found = _git(Path(), "ls-files", "-z", *options, "--", str(folder)).stdout.split("\0")[:-1]
+        return [name for name in found if not name.endswith((".dvc", ".gitignore"))]
+
+    rules = folder / ".gitignore"
+    old = rules.read_text() + "\n" if rules.exists() else ""
+    if listed("--others", "--exclude-standard") and not old.endswith(f"{PRIVATE}\n"):
+        write_text(rules, old + PRIVATE)
         say(f"Wrote {rules}, so that experiments do not commit your files.")
+    if tracked := listed():
+        say(f"git tracks {len(tracked)} of your files, such as {tracked[0]}, and will push them.")
 
 
 def start_repository(folder: Path, files: list[str]) -> None:

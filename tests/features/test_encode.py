@@ -28,4 +28,9 @@ def test_arrays_hold_the_splits_own_trees_and_vectors(tmp_path):
     assert arrays.head.tolist() == [1, -1, -1, 0]
     assert [arrays.relations[k] for k in arrays.relation] == ["nsubj", "root", "root", "obj"]
     assert arrays.vectors[arrays.word[:3], 0].tolist() == [1, 2, 2]
-    assert coverage == {"vocabulary": 3, "vocabulary_coverage": 2 / 3, "word_coverage": 0.75}
+    assert coverage == {
+        "words": 4,
+        "vocabulary": 3,
+        "vocabulary_coverage": 2 / 3,
+        "word_coverage": 0.75,
+    }

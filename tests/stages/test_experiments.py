@@ -78,7 +78,7 @@ def test_new_or_edited_vectors_rerun_embed_but_not_parse(workspace, tmp_path):
     for words, known in (["the"], 1), (["the", "dog"], 2):
         vectors.write_text(glove_text(words))
         output = workspace.run("dvc repro embed")
-        assert re.findall(r"Running stage '(\w+)'", output)[-2:] == ["download", "embed"]
+        assert re.findall(r"Running stage '(\w+)'", output)[-3:] == ["download", "augment", "embed"]
         assert re.search(r"train: \d+ of \d+ words have no vector in", output)
         train = workspace.metrics("embed")["train"]
         assert round(train["vocabulary"] * train["vocabulary_coverage"]) == known

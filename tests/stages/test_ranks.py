@@ -70,7 +70,7 @@ def test_ranks_divide_the_parse(workspace, spacy_model):
             json_lines(toy_rows("dog cat fox"))
         )
     workspace.set({"data.corpus": "folder"})
-    workspace.stages("prepare", "translate")
+    workspace.stages("download", "prepare", "translate")
     local = "--rdzv-backend c10d --rdzv-endpoint 127.0.0.1:0 --local-addr 127.0.0.1"
     workspace.environment["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
     output = workspace.run(f"torchrun {local} --nproc-per-node 2 -m stages.parse")
