@@ -43,11 +43,11 @@ def test_a_model_folder_of_format_1_gives_the_scores_that_it_gave(cache):
 
 
 @pytest.mark.parametrize(
-    "name", ["committee", "encoder", "encoder-committee", "ablation-a", "ablation-b"]
+    "name", [f"{x.parent.name}/{x.stem}" for x in sorted(STORED.glob("*/*.json"))]
 )
-def test_a_model_folder_of_format_2_gives_the_scores_that_it_gave(cache, name):
-    expected = torch.tensor(json.loads((STORED / f"2/{name}.json").read_text()))
-    torch.testing.assert_close(stored_scores(f"2/{name}"), expected, rtol=0, atol=1e-5)
+def test_a_model_folder_of_a_later_format_gives_the_scores_that_it_gave(cache, name):
+    expected = torch.tensor(json.loads((STORED / f"{name}.json").read_text()))
+    torch.testing.assert_close(stored_scores(name), expected, rtol=0, atol=1e-5)
 
 
 @pytest.mark.parametrize("name", ["model.json", "weights.safetensors"])
