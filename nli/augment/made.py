@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from nli.augment.near_misses import borrowed, reworded
+from nli.augment.near_misses import Rewording, borrowed
 from nli.augment.settings import AugmentSettings
 from nli.corpus.pairs import IDS, SCHEMA, passages
 from nli.corpus.roles import DEV_EDITS, EDITS, NEAR_MISSES, TRAINED_ON, choosing_splits
@@ -44,7 +44,9 @@ def made_splits(
             zip(*training.select(["premise", "hypothesis"]).to_pydict().values(), strict=True)
         )
         kinds = {"borrowed": borrowed(pairs, count, seed)}
-        kinds["reworded"] = reworded(sentences, vectors, count, seed)
+        rewording = Rewording(sentences, vectors)
+        kinds["reworded"] = rewording.sentences(count, seed)
+        kinds["varied"] = rewording.pairs(pairs, count, seed)
         made[NEAR_MISSES] = [(kind, *pair, None) for kind in kinds for pair in kinds[kind]]
 
     columns = pa.concat_tables(pairs.select(IDS) for pairs in splits.values()).to_pydict()

@@ -12,6 +12,7 @@ import numpy as np
 from nli.syntax.tree import Parse
 
 Pair = tuple[str, str]
+Word = tuple[tuple[str, str], str]  # its part of speech and form, and its spelling
 WORD = re.compile(r"[^\W\d_]+")
 CANDIDATES = 20  # other hypotheses that are looked at for a premise
 SWAPPED = {"NOUN", "PROPN", "ADJ", "VERB", "ADV", "NUM"}
@@ -45,38 +46,60 @@ def borrowed(pairs: Sequence[Pair], count: int, seed: int) -> list[Pair]:
     return _distinct(draw, count)
 
 
-def reworded(
-    sentences: Sequence[tuple[str, Parse]],
-    vectors: Callable[[list[str]], tuple[np.ndarray, np.ndarray]],
-    count: int,
-    seed: int,
-) -> list[Pair]:
-    """A sentence, and the same with one word changed for a near one of the same form.
+class Rewording:
+    """Changes a word for a near one of the same form."""
 
-    `vectors` gives some words' vectors, and whether each is known.
-    """
-    rng, uses = Random(seed), defaultdict(list)
-    for text, parse in sentences:
-        for word, pos, form in zip(parse.word, parse.pos, parse.features, strict=True):
-            if pos in SWAPPED and word.isalpha() and len(parse.word) <= SHORT:
-                uses[(pos, form), word if pos == "PROPN" else word.lower()].append(text)
-    near = dict(_neighbours(Counter({key: len(texts) for key, texts in uses.items()}), vectors))
-    keys = list(near)
-    weights = list(accumulate(len(uses[key]) ** 0.5 for key in keys))
+    def __init__(
+        self,
+        sentences: Sequence[tuple[str, Parse]],
+        vectors: Callable[[list[str]], tuple[np.ndarray, np.ndarray]],
+    ) -> None:
+        """`vectors` gives some words' vectors, and whether each is known."""
+        self.words = {text: list(_swappable(parse)) for text, parse in sentences}
+        self.uses = defaultdict(list)
+        for text, parse in sentences:
+            for key in self.words[text] if len(parse.word) <= SHORT else ():
+                self.uses[key].append(text)
+        counts = Counter({key: len(texts) for key, texts in self.uses.items()})
+        self.near = dict(_neighbours(counts, vectors))
 
-    def draw() -> Pair | None:
-        [key] = rng.choices(keys, cum_weights=weights)
-        text = rng.choice(uses[key])
-        changed = _replace(text, key[1], rng.choice(near[key]))
-        return None if changed == text else rng.choice([(text, changed), (changed, text)])
+    def sentences(self, count: int, seed: int) -> list[Pair]:
+        """A sentence, and the same with one word changed."""
+        rng, keys = Random(seed), list(self.near)
+        weights = list(accumulate(len(self.uses[key]) ** 0.5 for key in keys))
 
-    return _distinct(draw, count) if keys else []
+        def draw() -> Pair | None:
+            [key] = rng.choices(keys, cum_weights=weights)
+            text = rng.choice(self.uses[key])
+            changed = _replace(text, key[1], rng.choice(self.near[key]))
+            return None if changed == text else rng.choice([(text, changed), (changed, text)])
+
+        return _distinct(draw, count) if keys else []
+
+    def pairs(self, pairs: Sequence[Pair], count: int, seed: int) -> list[Pair]:
+        """A real pair, with one or two words of its hypothesis changed."""
+        rng = Random(seed)
+
+        def draw() -> Pair | None:
+            premise, hypothesis = pair = rng.choice(pairs)
+            keys = [key for key in self.words.get(hypothesis, ()) if key in self.near]
+            for key in rng.sample(keys, min(rng.randint(1, 2), len(keys))):
+                hypothesis = _replace(hypothesis, key[1], rng.choice(self.near[key]))
+            return None if hypothesis == pair[1] else (premise, hypothesis)
+
+        return _distinct(draw, count)
+
+
+def _swappable(parse: Parse) -> Iterator[Word]:
+    for word, pos, form in zip(parse.word, parse.pos, parse.features, strict=True):
+        if pos in SWAPPED and word.isalpha():
+            yield (pos, form), word if pos == "PROPN" else word.lower()
 
 
 def _neighbours(
-    counts: Counter[tuple[tuple[str, str], str]],
+    counts: Counter[Word],
     vectors: Callable[[list[str]], tuple[np.ndarray, np.ndarray]],
-) -> Iterator[tuple[tuple[tuple[str, str], str], list[str]]]:
+) -> Iterator[tuple[Word, list[str]]]:
     groups = defaultdict(list)
     for (form, word), _ in counts.most_common():
         groups[form].append(word)

@@ -3,15 +3,10 @@
 from torch import Tensor
 
 from nli.layers.output import Alignment
-from nli.ops.packed import Grid, gather_product, gather_sum, group_softmax, merge
+from nli.ops.packed import Grid, group_softmax, mix
 
 SAME = 0.9999  # a cosine above which two vectors are one word's
 ABSENT = 1e-30  # in place of 0, so that a wholly masked passage still has an alignment
-
-
-def inner_products(p: Tensor, h: Tensor, cells: Grid) -> Tensor:
-    """[C], from the premises' [N, D] and the hypotheses'."""
-    return gather_product(p, cells.row, h, cells.column).sum(1)
 
 
 def align(
@@ -25,11 +20,6 @@ def align(
     by_row = group_softmax(among(columns, cells.column), cells.row, cells.rows)
     by_column = group_softmax(among(rows, cells.row), cells.column, cells.columns)
     return Alignment(cells, by_row, by_column)
-
-
-def mix(other: Tensor, weights: Tensor, cells: Grid) -> Tensor:
-    """For each row of `cells`, the weighted sum of its columns' vectors in `other`."""
-    return merge(gather_sum([other], [cells.column]), (weights, cells.row, cells.rows))[0]
 
 
 def attend(p: Tensor, h: Tensor, alignment: Alignment) -> tuple[Tensor, Tensor]:

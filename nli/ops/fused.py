@@ -24,12 +24,25 @@ def _gather_sum(
     return embedding_bag(bags, torch.cat(list(tables)), mode="sum", per_sample_weights=weights)
 
 
-def _group_sum(values: Tensor, group: Tensor, groups: int, weights: Tensor | None = None) -> Tensor:
+def _group_sum(
+    values: Tensor,
+    group: Tensor,
+    groups: int,
+    weights: Tensor | None = None,
+    index: Tensor | None = None,
+) -> Tensor:
+    """Of `values`, or of `values[index]`."""
     order = group.argsort(stable=True)
     counts = group.bincount(minlength=groups)
     weights = None if weights is None else weights.take(order)
     starts = counts.cumsum(0) - counts
-    return embedding_bag(order, values.detach(), starts, mode="sum", per_sample_weights=weights)
+    rows = order if index is None else index.take(order)
+    return embedding_bag(rows, values.detach(), starts, mode="sum", per_sample_weights=weights)
+
+
+def _gather_dot(a: Tensor, row: Tensor, b: Tensor, column: Tensor) -> Tensor:
+    """The gradient of a bag's weights is this very product, with no rows copied."""
+    return torch.ops.aten._embedding_bag_per_sample_weights_backward(a, b, column, row[:1], row, 0)
 
 
 class GatherSum(Function):
@@ -61,6 +74,34 @@ class GatherProduct(Function):
         grad_a = _group_sum(scratch, row, len(a))
         torch.index_select(a, 0, row, out=scratch).mul_(grad)
         return grad_a, None, _group_sum(scratch, column, len(b)), None
+
+
+class GatherDot(Function):
+    @staticmethod
+    def forward(ctx: Any, a: Tensor, row: Tensor, b: Tensor, column: Tensor) -> Tensor:
+        ctx.save_for_backward(a, row, b, column)
+        return _gather_dot(a, row, b, column)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        a, row, b, column = ctx.saved_tensors
+        grad_a = _group_sum(b, row, len(a), grad, column)
+        return grad_a, None, _group_sum(a, column, len(b), grad, row), None
+
+
+class GridMix(Function):
+    @staticmethod
+    def forward(
+        ctx: Any, table: Tensor, weights: Tensor, row: Tensor, column: Tensor, rows: int
+    ) -> Tensor:
+        ctx.save_for_backward(table, weights, row, column)
+        return _group_sum(table, row, rows, weights, column)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        table, weights, row, column = ctx.saved_tensors
+        grad_table = _group_sum(grad, column, len(table), weights, row)
+        return grad_table, _gather_dot(grad, row, table, column), None, None, None
 
 
 class SigmoidScore(Function):

@@ -102,6 +102,20 @@ def gather_product(a: Tensor, row: Tensor, b: Tensor, column: Tensor) -> Tensor:
     return wide(a).index_select(0, row) * wide(b).index_select(0, column)
 
 
+def inner_products(p: Tensor, h: Tensor, cells: Grid) -> Tensor:
+    """For each cell, its row of `p` times its column of `h`."""
+    if is_fused(p):
+        return fused.GatherDot.apply(p, cells.row, h.to(p.dtype), cells.column)
+    return gather_product(p, cells.row, h, cells.column).sum(1)
+
+
+def mix(other: Tensor, weights: Tensor, cells: Grid) -> Tensor:
+    """For each row of `cells`, the weighted sum of its columns' vectors in `other`."""
+    if is_fused(other):
+        return fused.GridMix.apply(other, weights.to(other.dtype), *cells[:2], cells.rows)
+    return group_sum(weights[:, None] * gather_sum([other], [cells.column]), cells.row, cells.rows)
+
+
 def add_linear_relu(base: Tensor, x: Tensor, weight: Tensor) -> Tensor:
     """relu(base + x @ weight.T). It may overwrite `base`."""
     if is_fused(x):

@@ -2,10 +2,9 @@
 
 from itertools import permutations
 
-from nli.augment.edits.english import alike, lemma
+from nli.augment.edits.english import alike
 from nli.augment.edits.pool import Contrast, Pool
 from nli.augment.edits.sentence import COMMA, Sentence
-from nli.augment.edits.words import SYMMETRIC
 from nli.corpus.labels import NEUTRAL
 
 ROLES = ("obj", "iobj", "obl", "obl:agent", "nmod", "nsubj")
@@ -40,7 +39,7 @@ def swap(pool: Pool) -> Contrast | None:
         and sentence.relation[noun] in ROLES
         and sentence.is_plural(noun) == sentence.is_plural(subject)  # so the verb still agrees
         and _is_movable(sentence, noun)
-        and not _is_symmetric(sentence, noun)
+        and not sentence.is_symmetric(noun)
         and not alike(sentence.word[noun], sentence.word[subject])
     ]
     if not nouns:
@@ -107,9 +106,3 @@ def _is_movable(sentence: Sentence, noun: int) -> bool:
         and not sentence.under(noun, "conj")
         and not any(sentence.preposition(each) == "of" for each in phrases)
     )
-
-
-def _is_symmetric(sentence: Sentence, noun: int) -> bool:
-    head = sentence.word[sentence.head[noun]]
-    links = [*sentence.preposition(noun).split(), head, lemma(head)]
-    return sentence.relation[noun] != "obl:agent" and not SYMMETRIC.isdisjoint(links)

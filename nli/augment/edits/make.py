@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from nli.augment.edits import amounts, assertion, in_place, roles
+from nli.augment.edits import amounts, assertion, in_place, roles, word_order
 from nli.augment.edits.english import finish
 from nli.augment.edits.pool import Contrast, NoSentence, Pool
 from nli.corpus.labels import ENTAILMENT
@@ -31,6 +31,8 @@ KINDS: dict[str, Callable[[Pool], Contrast | None]] = {
     "number": amounts.number,
     "date": amounts.date,
     "quantifier": amounts.quantifier,
+    "names": word_order.names,
+    "words": word_order.words,
 }
 
 

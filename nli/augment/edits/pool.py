@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from nli.augment.edits import words
 from nli.augment.edits.clause import Clause, Noun, read_clause
 from nli.augment.edits.english import PAST, PAST_PROGRESSIVE, PRESENT, PROGRESSIVE, alike
-from nli.augment.edits.sentence import Sentence, plain_sentence
+from nli.augment.edits.sentence import Sentence, first_sentence
 from nli.corpus.labels import NON_ENTAILMENT
 from nli.syntax.tree import Parse
 
@@ -35,7 +35,10 @@ class Pool(Random):
     def __init__(self, parses: Sequence[Parse], seed: int) -> None:
         super().__init__(seed)
         shuffled = self.sample(parses, len(parses))
-        sentences, unread = tee(filter(None, map(plain_sentence, shuffled)))
+        ordinary = (first_sentence(parse, Sentence.is_ordinary) for parse in shuffled)
+        plain = (first_sentence(parse, Sentence.is_plain) for parse in shuffled)
+        self._ordinary = cycle(filter(None, ordinary))
+        sentences, unread = tee(filter(None, plain))
         clauses, unsorted = tee(filter(None, map(read_clause, unread)))
         self._sentences, self._clauses = cycle(sentences), cycle(clauses)
         self._actions = cycle(clause for clause in unsorted if clause.subject.being)
@@ -48,6 +51,10 @@ class Pool(Random):
 
     def sentence(self) -> Sentence:
         return _draw(self._sentences)
+
+    def any_sentence(self) -> Sentence:
+        """One that may deny or suppose, and so cannot be cut."""
+        return _draw(self._ordinary)
 
     def clause(self, tense: str = "") -> Clause:
         """A real clause about anything."""

@@ -1,8 +1,9 @@
 """One real sentence as a tree, and the parts of it that can be cut or moved."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from nli.augment.edits.words import GUARDS, PLACES, UNMOVABLE
+from nli.augment.edits.english import lemma
+from nli.augment.edits.words import GUARDS, PLACES, SYMMETRIC, UNMOVABLE
 from nli.syntax.tree import ROOT, Parse
 
 COMMA = -1  # a position that every sentence has, for rules that need to add one
@@ -45,14 +46,27 @@ class Sentence:
     def is_plural(self, noun: int) -> bool:
         return "Number=Plur" in self.features[noun]
 
-    def is_plain(self) -> bool:
-        """A statement in ordinary words, which stays true when a modifier is cut."""
+    def is_symmetric(self, noun: int) -> bool:
+        """Whether what links it to its head holds both ways, as "next to" and "meets" do."""
+        head = self.word[self.head[noun]]
+        links = [*self.preposition(noun).split(), head, lemma(head)]
+        return self.relation[noun] != "obl:agent" and not SYMMETRIC.isdisjoint(links)
+
+    def is_ordinary(self) -> bool:
+        """A statement in ordinary words, which the parser could place."""
         spelt = [self.word[word] for word in self.order]
         return (
             len(spelt) in LENGTHS
             and all(word.replace("-", "").isalnum() or word in MARKS for word in spelt)
-            and not any(word.lower() in GUARDS or (word.isupper() and word[1:]) for word in spelt)
             and not any(self.relation[word] in ("dep", "discourse") for word in self.order)
+        )
+
+    def is_plain(self) -> bool:
+        """An ordinary statement that stays true when a modifier is cut."""
+        spelt = [self.word[word] for word in self.order]
+        return (
+            self.is_ordinary()
+            and not any(word.lower() in GUARDS or (word.isupper() and word[1:]) for word in spelt)
             and not any("Degree=Sup" in self.features[word] for word in self.order)
         )
 
@@ -92,7 +106,6 @@ class Sentence:
         return [self.subtree(word) for word in self.order if self.is_modifier(word)]
 
 
-def plain_sentence(parse: Parse) -> Sentence | None:
-    """The first sentence of a passage that is fit to edit."""
+def first_sentence(parse: Parse, is_fit: Callable[[Sentence], bool]) -> Sentence | None:
     roots = (word for word, head in enumerate(parse.head) if head == ROOT)
-    return next(filter(Sentence.is_plain, (Sentence(parse, root) for root in roots)), None)
+    return next(filter(is_fit, (Sentence(parse, root) for root in roots)), None)

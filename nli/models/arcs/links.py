@@ -10,8 +10,8 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from nli.features.batch import Batch
-from nli.layers.attention import SAME, inner_products
-from nli.ops.packed import Grid, word_grid
+from nli.layers.attention import SAME
+from nli.ops.packed import Grid, inner_products, word_grid
 
 LIKENESSES = 8
 

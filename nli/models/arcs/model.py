@@ -8,11 +8,11 @@ from torch import Tensor, nn
 from torch.nn.functional import gelu
 
 from nli.features.batch import Batch
-from nli.layers.attention import align, attend, inner_products
+from nli.layers.attention import align, attend
 from nli.layers.output import Alignment, Output, Shape
 from nli.models.arcs.links import LIKENESSES, Links, links_of
 from nli.models.arcs.settings import ArcsSettings
-from nli.ops.packed import Dropout, gather_sum, group_sum
+from nli.ops.packed import Dropout, gather_sum, group_sum, inner_products
 
 
 class Messages(nn.Module):

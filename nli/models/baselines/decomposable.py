@@ -7,11 +7,11 @@ import torch
 from torch import Tensor, nn
 
 from nli.features.batch import Batch, Runs, runs
-from nli.layers.attention import align, attend, inner_products
+from nli.layers.attention import align, attend
 from nli.layers.output import Output, Shape
 from nli.layers.small import relu_layer
 from nli.models.baselines.settings import BaselineSettings
-from nli.ops.packed import Dropout, grid, group_sum
+from nli.ops.packed import Dropout, grid, group_sum, inner_products
 
 
 class Decomposable(nn.Module):

@@ -11,8 +11,15 @@ from torch import Tensor, nn
 from torch.nn.functional import linear, normalize
 
 from nli.features.batch import Batch, Runs
-from nli.layers.attention import inner_products, mix
-from nli.ops.packed import Grid, gather_product, group_max, group_sum, word_grid
+from nli.ops.packed import (
+    Grid,
+    gather_product,
+    group_max,
+    group_sum,
+    inner_products,
+    mix,
+    word_grid,
+)
 from nli.ops.recurrent import States
 
 STRATEGIES = ("full", "max-pooling", "attentive", "max-attentive")

@@ -8,9 +8,9 @@ from torch import Tensor, nn
 from torch.nn.functional import gelu, normalize
 
 from nli.features.batch import Batch
-from nli.layers.attention import SAME, align, attend, inner_products
+from nli.layers.attention import SAME, align, attend
 from nli.layers.output import Alignment
-from nli.ops.packed import Dropout, word_grid
+from nli.ops.packed import Dropout, inner_products, word_grid
 
 
 @torch.no_grad()
