@@ -15,7 +15,7 @@ stages:
 
   download:
     cmd: ${run}.download
-    params: [download, data.corpus, data.extra, challenge, xnli, parser.name, teacher, vectors, model.encoder]
+    params: [download, data.corpus, data.extra, challenge, xnli, parser.name, teacher, vectors, model.encoder, train.start]
     deps:
       - metrics/check.json
       - hub.lock
@@ -23,8 +23,10 @@ stages:
       - ${stages}/download.py
       - ${stages}/common.py
       - ${nli}/core
+      - ${nli}/task
       - ${nli}/formats
       - ${nli}/corpus
+      - ${nli}/catalog
       - ${nli}/syntax
       - ${nli}/features
     outs:
@@ -45,6 +47,7 @@ stages:
       - ${stages}/prepare.py
       - ${stages}/common.py
       - ${nli}/core
+      - ${nli}/task
       - ${nli}/formats
       - ${nli}/corpus
     outs:
@@ -59,6 +62,7 @@ stages:
       - ${stages}/translate.py
       - ${stages}/common.py
       - ${nli}/core
+      - ${nli}/task
       - ${nli}/formats
       - ${nli}/corpus
       - ${nli}/translation
@@ -90,7 +94,7 @@ stages:
       - ${stages}/tag.py
       - ${stages}/common.py
       - ${nli}/core
-      - ${nli}/corpus
+      - ${nli}/task
       - ${nli}/evaluation
     outs:
       - data/tags
@@ -107,6 +111,7 @@ stages:
       - ${stages}/augment.py
       - ${stages}/common.py
       - ${nli}/core
+      - ${nli}/task
       - ${nli}/formats
       - ${nli}/corpus
       - ${nli}/syntax
@@ -126,8 +131,10 @@ stages:
       - ${stages}/teach.py
       - ${stages}/common.py
       - ${nli}/core
+      - ${nli}/task
       - ${nli}/formats
       - ${nli}/corpus
+      - ${nli}/catalog
       - ${nli}/augment
     outs:
       - data/taught
@@ -147,6 +154,7 @@ stages:
       - ${stages}/embed.py
       - ${stages}/common.py
       - ${nli}/core
+      - ${nli}/task
       - ${nli}/formats
       - ${nli}/corpus
       - ${nli}/syntax
@@ -165,6 +173,8 @@ stages:
       - ${stages}/train.py
       - ${stages}/common.py
       - ${nli}/core
+      - ${nli}/task
+      - ${nli}/catalog
       - ${nli}/features
       - ${nli}/ops
       - ${nli}/layers
@@ -192,8 +202,10 @@ stages:
       - ${stages}/evaluate.py
       - ${stages}/common.py
       - ${nli}/core
+      - ${nli}/task
       - ${nli}/formats
       - ${nli}/corpus
+      - ${nli}/catalog
       - ${nli}/features
       - ${nli}/ops
       - ${nli}/layers

@@ -65,6 +65,8 @@ model:
   filters: 50             # ConvRNN and CBiMPM: filters in the convolution
   perspectives: 20        # BiMPM and CBiMPM: perspectives in each strategy
 train:
+  # A model to fine-tune: ready, a folder, or one on the hub. Of model.*, only dropout then applies.
+  start: null
   seed: 0                 # of weights, batch order and dropout
   epochs: 10              # the most to run
   patience: null          # stop after this many epochs with no gain on dev
@@ -78,6 +80,7 @@ train:
   warmup_steps: 200       # steps over which the rate rises
   decay: 0.5              # last share of the steps, over which it falls to 0
   clip: 5.0               # largest gradient norm, or null
+  calibrate: false        # scale the probabilities to fit dev, which changes no answer
   budget: 20000           # triplet pairs in memory at once; a larger batch goes in pieces
   devices: 1              # local GPUs, or CPU processes, that share each batch
   bf16: null              # bfloat16 autocast; null is on for GPUs that have it

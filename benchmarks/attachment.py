@@ -13,8 +13,8 @@ import typer
 from spacy.tokens import Doc
 
 from nli.core.download import DownloadSettings
-from nli.syntax.spacy_model import fetch_spacy_model
-from nli.syntax.spacy_parser import SpacyParser, native_parse
+from nli.syntax.parsers import fetch_parser
+from nli.syntax.spacy_parser import SpacyParser
 from nli.syntax.tree import Parse
 from nli.syntax.universal import RENAMED, to_universal
 
@@ -47,12 +47,13 @@ def scores(gold: list[Parse], parsed: list[Parse], punctuation: bool) -> tuple[f
 
 def measure(treebank: Path) -> dict[str, tuple[float, ...]]:
     gold = list(read_treebank(treebank))
-    nlp = SpacyParser(fetch_spacy_model(DownloadSettings())).nlp
+    parser = fetch_parser("spacy", DownloadSettings()).load()
+    assert isinstance(parser, SpacyParser)
     docs = (
-        Doc(nlp.vocab, tree.word, sent_starts=[i == 0 for i in range(len(tree.word))])
+        Doc(parser.nlp.vocab, tree.word, sent_starts=[i == 0 for i in range(len(tree.word))])
         for tree in gold
     )
-    native = [native_parse(doc) for doc in nlp.pipe(docs)]
+    native = list(parser.native_parses(docs))
     versions = {
         "renamed": [p._replace(relation=[RENAMED.get(r, r) for r in p.relation]) for p in native],
         "converted": [to_universal(parse) for parse in native],

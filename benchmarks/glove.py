@@ -11,8 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.scratch import own_peak
+from nli.core.files import read_json
+from nli.core.vectors import write_vectors
 from nli.features.glove import read_glove
-from nli.features.vectors import Vectors, write_vectors
 
 WORDS, WIDTH = 2_196_017, 300
 
@@ -31,7 +32,7 @@ def main() -> None:
         folder.mkdir()
         start = time.perf_counter()
         write_vectors(folder, read_glove(archive))
-        seconds, shape = time.perf_counter() - start, Vectors(folder).matrix.shape
+        seconds, shape = time.perf_counter() - start, read_json(folder / "shape.json")
     print(f"{shape[0]:,} rows of {shape[1]} in {seconds:.0f} s. Peak: {own_peak():.2f} GB")
 
 

@@ -14,7 +14,6 @@ from benchmarks.scratch import run_stage, set_up
 from nli.core.download import DownloadSettings
 from nli.core.tables import read_splits
 from nli.syntax.spacy_model import fetch_spacy_model
-from nli.syntax.spacy_parser import UNUSED
 from nli.syntax.workers import distinct_texts
 
 
@@ -27,7 +26,7 @@ def main(corpus: Path) -> None:
         texts = distinct_texts(read_splits(root / "data/pairs").values())["text"].to_pylist()
 
     start = time.perf_counter()
-    nlp = spacy.load(fetch_spacy_model(DownloadSettings()), exclude=UNUSED)
+    nlp = spacy.load(fetch_spacy_model(DownloadSettings()), exclude=["lemmatizer", "ner", "senter"])
     words = sum(map(len, nlp.pipe(texts)))
     bare = time.perf_counter() - start
     print(f"{len(texts):,} texts, {words:,} words. Stage: {ours:.1f} s. nlp.pipe: {bare:.1f} s.")

@@ -1,17 +1,30 @@
-"""Natural language inference by comparing dependency triplets."""
+"""Natural language inference with small models that a person can look inside."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from nli.explain.explanation import Explanation
     from nli.predict.predictor import Predictor
+    from nli.predict.stream import Prediction
+    from nli.project.once import train
 
-__all__ = ["Predictor"]
+    __version__: str
 
+__all__ = ["Explanation", "Prediction", "Predictor", "__version__", "train"]
+_HOMES = {
+    "Explanation": "explain.explanation",
+    "Prediction": "predict.stream",
+    "Predictor": "predict.predictor",
+    "train": "project.once",
+}
 
-def __getattr__(name: str) -> Any:
-    """Imported on first use, since it brings in torch."""
-    if name != "Predictor":
-        raise AttributeError(f"module 'nli' has no attribute {name!r}")
-    from nli.predict.predictor import Predictor
+if not TYPE_CHECKING:  # so that a type checker still knows which names do not exist
 
-    return Predictor
+    def __getattr__(name: str) -> Any:
+        """Imported on first use, since they bring in torch."""
+        if name == "__version__":
+            return import_module("importlib.metadata").version("rhd-nli")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'nli' has no attribute {name!r}")
+        return getattr(import_module(f"nli.{_HOMES[name]}"), name)

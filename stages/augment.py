@@ -3,7 +3,6 @@
 from collections import Counter
 from typing import Any
 
-from nli.core.files import replacing_folder, write_json
 from nli.project.params import Params
 
 from . import common
@@ -13,8 +12,7 @@ def main(params: Params) -> None:
     if params.augment.edits or params.augment.near_misses:
         common.write_metrics("augment", augment(params))
         return
-    with replacing_folder(common.MADE) as folder:
-        write_json(folder / "splits.json", [])
+    common.write_no_splits(common.MADE)
     common.write_metrics("augment", {})
 
 
@@ -24,13 +22,13 @@ def augment(params: Params) -> dict[str, Any]:
 
     from nli.augment.made import made_splits
     from nli.core.tables import read_splits, read_table, write_splits
-    from nli.corpus.labels import LABELS
     from nli.corpus.pairs import check_labels
-    from nli.corpus.roles import TRAIN
     from nli.features.sources import VectorSource
     from nli.syntax.parsers import recorded_parser
     from nli.syntax.store import ParseStore, write_triplets
     from nli.syntax.workers import distinct_texts, parse_missing
+    from nli.task.labels import LABELS
+    from nli.task.roles import TRAIN
 
     splits, triplets = read_splits(common.PAIRS), read_table(common.TRIPLETS)
     check_labels(splits[TRAIN], LABELS, "edits and near misses have")

@@ -1,5 +1,8 @@
 """Refuse bad settings before DVC clears the outputs of any other stage."""
 
+from pathlib import Path
+
+from nli.errors import InputError
 from nli.project.params import Params
 
 from . import common
@@ -10,12 +13,15 @@ def main(params: Params) -> None:
         from nli.training.launch import check_devices  # torch is slow to import
 
         check_devices(params.train.devices)
+    if (start := params.train.start) and Path(start).resolve() == common.MODEL.resolve():
+        raise InputError(
+            f"train.start is {start}, which DVC clears before it trains. "
+            "Copy that folder elsewhere, and name the copy."
+        )
     for link in common.WATCHED.glob("*"):
         if not link.exists():  # DVC fails on a link to a file that is gone
             link.unlink()
-    common.write_metrics(
-        "check", {"settings": "valid"}
-    )  # never anything else, so nothing reruns for it
+    common.write_metrics("check", {"settings": "valid"})  # always, so that nothing reruns for it
 
 
 if __name__ == "__main__":

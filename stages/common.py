@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from nli.core.files import write_json, write_text
+from nli.core.files import replacing_folder, write_json, write_text
 from nli.project.params import Params, read_params
 from nli.project.release import check_release
 
@@ -50,6 +50,12 @@ def all_splits(made: bool = False, **options: object) -> dict[str, Any]:
 
     folders = [PAIRS, TRANSLATIONS, *[MADE] * made]
     return {k: pairs for x in folders for k, pairs in read_splits(x, **options).items()}
+
+
+def write_no_splits(folder: Path) -> None:
+    """For a stage that is switched off, which need not import pyarrow."""
+    with replacing_folder(folder) as draft:
+        write_json(draft / "splits.json", [])
 
 
 def write_metrics(name: str, metrics: dict[str, Any]) -> None:

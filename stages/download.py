@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from nli.catalog.names import Located, locate
 from nli.core import hub
 from nli.core.download import fetch
 from nli.core.files import fingerprint, replacing_folder, write_json
@@ -38,12 +39,16 @@ def main(params: Params) -> None:
     tags = fetch_tags(params) if params.data.corpus == "multinli" else None
     parser = fetch_parser(params.parser.name, params.download)
     vectors.fetch()
+    start = checked_start(params.train.start, parser.identity, vectors.identity)
 
     record(common.CORPUS_SOURCE, corpus | {"other files": fingerprint(challenges, extras)})
     record(common.PARSER_SOURCE, parser.identity)
     record(common.VECTOR_SOURCE, vectors.identity)
     record(common.XNLI_SOURCE, {"files": fingerprint(xnli), "translator": pins["translator"]})
-    record(common.ENCODER_SOURCE, {"encoder": pins["encoder"]})
+    record(
+        common.ENCODER_SOURCE,
+        {"encoder": pins["encoder"], "start": start and fingerprint(start.files)},
+    )
     record(common.TEACHER_SOURCE, {"teacher": pins["teacher"]})
     if tags:
         shutil.copy(tags, common.OFFICIAL_TAGS)
@@ -52,12 +57,33 @@ def main(params: Params) -> None:
         shutil.copy(parser.folder / "resources.json", common.PARSER_SOURCE)
 
     own = extras + [file for name in models.values() if name for file in hub.local_files(name)]
+    own += start.files if start and Path(start.name).is_dir() else []
     own += [params.vectors.file] if params.vectors.file else []
     own += challenges.values() if params.challenge.folder else []
     watch([*own, *(xnli.values() if params.xnli.folder else [])])
     sources = {"corpus": corpus, "parser": parser.identity, "vectors": vectors.identity}
     labels = {k: f"{v['name']} {v.get('checksum', '')[:8]}".strip() for k, v in sources.items()}
     common.write_metrics("download", labels)
+
+
+def checked_start(
+    name: str | None, parser: dict[str, str], vectors: dict[str, str]
+) -> Located | None:
+    """A model goes on reading the trees and vectors that it learnt from."""
+    if not name:
+        return None
+    start = locate(name, HUB_LOCK)
+    if start.is_classifier:
+        return start
+    old = start.described()
+    for key, ours in {"parser.name": parser, "vectors.source": vectors}.items():
+        theirs = old.get(key.partition(".")[0], {})
+        if theirs.get("checksum") != ours["checksum"]:
+            raise InputError(
+                f"train.start is {name}, which was trained with other files than {key} gives. "
+                f"Set {key} to its {theirs.get('name')}."
+            )
+    return start
 
 
 def fetch_tags(params: Params) -> Path | None:

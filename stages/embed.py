@@ -1,5 +1,6 @@
 """Turn each split into arrays, with a matrix of vectors for its own vocabulary."""
 
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,14 +8,14 @@ import pyarrow as pa
 
 from nli.core.files import read_json
 from nli.core.tables import read_splits, read_table
-from nli.corpus.labels import mixed_label_set
 from nli.corpus.pairs import check_labels, labels_in
-from nli.corpus.roles import TRAIN, TRAINED_ON, choosing_splits
 from nli.features.arrays import Features
 from nli.features.encode import TRIPLET_COLUMNS, encode
 from nli.features.sources import VectorSource
 from nli.features.supervision import training_pairs
 from nli.project.params import Params
+from nli.task.labels import mixed_label_set
+from nli.task.roles import TRAIN, TRAINED_ON, choosing_splits
 
 from . import common
 
@@ -26,12 +27,15 @@ def main(params: Params) -> None:
     vectors = source.open()
     tables = filter(Path.exists, (common.TRIPLETS, common.MADE_TRIPLETS))
     triplets = pa.concat_tables(read_table(path, columns=TRIPLET_COLUMNS) for path in tables)
-    triplets = triplets.sort_by("text_id")  # which is stable
+    if common.MADE_TRIPLETS.exists():
+        triplets = triplets.sort_by("text_id")  # which is stable
     splits, taught = common.all_splits(made=True), read_splits(common.TAUGHT)
     seen = [TRAIN, *choosing_splits(splits)]
     added = {x for name in TRAINED_ON[1:] if name in splits for x in labels_in(splits[name])}
     added |= {label for answers in taught.values() for label in answers.column_names}
     labels = mixed_label_set({x for name in seen for x in labels_in(splits[name])}, added)
+    used = [name for name in (*TRAINED_ON, *seen[1:]) if name in splits]
+    files = {name: dict(Counter(splits[name]["file"].to_pylist())) for name in used}
     train, supervision = training_pairs(splits, taught, labels)
     splits = {TRAIN: train} | {x: pairs for x, pairs in splits.items() if x not in TRAINED_ON}
     parser = read_json(common.PARSER_SOURCE / "source.json")
@@ -39,6 +43,7 @@ def main(params: Params) -> None:
         "parser": parser,
         "vectors": source.identity,
         "labels": labels,
+        "training": {"data": files},
         **read_json(common.LAYOUT),
     }
 

@@ -4,14 +4,18 @@ import numpy as np
 import pyarrow as pa
 
 from nli.bundle.folder import Bundle
+from nli.bundle.start import Start
+from nli.catalog.names import locate
 from nli.core.device import best_device
 from nli.core.tables import read_splits, write_splits
 from nli.corpus.pairs import has_labels, shared_pairs
-from nli.corpus.roles import TRAIN, TRAINED_ON, choosing_splits, titled
+from nli.evaluation.scores import scores
 from nli.evaluation.splits import figures, prediction_table, summary, write_answers
-from nli.features.arrays import Features
+from nli.features.arrays import Arrays, Features
 from nli.models.inference import predict_logits
-from nli.project.params import Params
+from nli.project.params import HUB_LOCK, Params
+from nli.task.labels import can_score
+from nli.task.roles import TRAIN, TRAINED_ON, choosing_splits, judged_splits, titled
 
 from . import common
 
@@ -36,22 +40,46 @@ def main(params: Params) -> None:
     metrics = {name: each.metrics for name, each in found.items()}
     for name in choosing_splits(metrics):
         metrics[name]["chose_the_epoch"] = True
-    for name, scores in list(metrics.items())[1:]:
+    for name, accuracy in before(bundle, splits).items():
+        metrics[name]["accuracy_before"] = accuracy
+    for name, own in list(metrics.items())[1:]:
         shared = shared_pairs(splits[name], trained_on)
         print(
-            f"{titled(name, metrics)}: {scores['accuracy']:.1%} of {scores['pairs']:,} pairs"
-            + f", of which {shared:,} are in train too" * bool(shared)
+            f"{titled(name, metrics)}: {own['accuracy']:.1%} of {own['pairs']:,} pairs"
+            + f", from {own.get('accuracy_before', 0):.1%} before fine-tuning"
+            * ("accuracy_before" in own)
+            + f"; {shared:,} of them are in train too" * bool(shared)
         )
     common.write_metrics("evaluate", metrics)
     common.write_metrics("summary", summary(metrics))
 
 
+def load_features() -> dict[str, Arrays]:
+    return (
+        Features.load(common.TRAINING_FEATURES).splits | Features.load(common.TEST_FEATURES).splits
+    )
+
+
+def before(bundle: Bundle, splits: dict[str, pa.Table]) -> dict[str, float]:
+    """The accuracy, on the dev and test splits, of any model that this one started from."""
+    if not (about := bundle.description.training.get("start")):
+        return {}
+    start = Start(locate(about["name"], HUB_LOCK))
+    if not all(can_score(label, start.labels) for label in bundle.description.labels):
+        print(f"{about['name']} has other labels, and so no score before fine-tuning.")
+        return {}
+    features, found = load_features(), {}
+    for name in dict.fromkeys(choosing_splits(splits) + judged_splits(splits)):
+        if has_labels(splits[name]):
+            shares, gold = start.probabilities(features[name], name), splits[name]["label"]
+            found[name] = scores(gold.to_pylist(), shares, start.labels)["accuracy"]
+    return found
+
+
 def predict(bundle: Bundle, splits: dict[str, pa.Table], params: Params) -> dict[str, pa.Table]:
     device = best_device()
     model, labels = bundle.model.to(device), bundle.description.labels
-    features = (
-        Features.load(common.TRAINING_FEATURES).splits | Features.load(common.TEST_FEATURES).splits
-    )
+    features = load_features()
     predictions, tags = {}, read_splits(common.TAGS)
     for name, pairs in splits.items():
         chosen = np.arange(len(pairs))

@@ -7,13 +7,13 @@ from nli.core.files import write_json
 from nli.core.tables import write_splits
 from nli.corpus.challenge import challenge_files, read_challenge
 from nli.corpus.extra import extra_files, read_extra
-from nli.corpus.labels import label_set
 from nli.corpus.multinli import companions, kaggle_splits, with_tags
 from nli.corpus.pairs import Split, check_labels, has_labels, labels_in, shared_pairs
-from nli.corpus.roles import EXTRA, TRAIN, titled
 from nli.corpus.sources import load_corpus
 from nli.project.git import keep_out_of_git
 from nli.project.params import Params
+from nli.task.labels import label_set
+from nli.task.roles import EXTRA, TRAIN, titled
 
 from . import common
 
@@ -22,7 +22,12 @@ def main(params: Params) -> None:
     folder = Path(params.data.folder)
     keep_out_of_git(folder)
     challenges = challenge_files(params.challenge, params.data, params.download)
-    others = params.vectors.file, params.model.pretrained, params.xnli.translator
+    others: tuple[str | Path | None, ...] = (
+        params.vectors.file,
+        params.model.pretrained,
+        params.xnli.translator,
+    )
+    others += params.teacher.model, params.train.start
     folders = params.download.folder, params.challenge.folder, params.xnli.folder
     extras = extra_files(params.data)
     taken = extras + [

@@ -3,7 +3,6 @@
 from typing import Any
 
 from nli.core import hub
-from nli.core.files import replacing_folder, write_json
 from nli.project.params import HUB_LOCK, Params
 
 from . import common
@@ -13,8 +12,7 @@ def main(params: Params) -> None:
     if params.teacher.model:
         common.write_metrics("teach", teach(hub.pinned(params.teacher.model, "teacher", HUB_LOCK)))
         return
-    with replacing_folder(common.TAUGHT) as folder:
-        write_json(folder / "splits.json", [])
+    common.write_no_splits(common.TAUGHT)
     common.write_metrics("teach", {})
 
 
@@ -22,16 +20,19 @@ def teach(name: str) -> dict[str, Any]:
     """Most runs have no teacher, and need none of these imports."""
     import pyarrow as pa
 
-    from nli.augment.teacher import Teacher, agreement
+    from nli.augment.teacher import agreement, answers
+    from nli.catalog.classifier import Classifier
+    from nli.core.device import best_device
     from nli.core.tables import read_splits, write_splits
     from nli.corpus.pairs import check_labels
-    from nli.corpus.roles import EXTRA, NEAR_MISSES, TRAIN
+    from nli.task.roles import EXTRA, NEAR_MISSES, TRAIN
 
-    teacher, splits = Teacher(name), read_splits(common.PAIRS) | read_splits(common.MADE)
+    teacher = Classifier(name, "teacher", best_device())
+    splits = read_splits(common.PAIRS) | read_splits(common.MADE)
     check_labels(splits[TRAIN], teacher.labels, "the teacher has")
     tables, metrics = {}, {}
     for split in filter(splits.__contains__, (TRAIN, EXTRA, NEAR_MISSES)):
-        shares = teacher.answers(splits[split], common.WORK / "teach")
+        shares = answers(teacher, splits[split], common.WORK / "teach")
         tables[split] = pa.table(dict(zip(teacher.labels, shares.T, strict=True)))
         metrics[split] = agreement(splits[split], shares, teacher.labels)
         if too_long := metrics[split]["too_long"]:

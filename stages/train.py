@@ -6,12 +6,16 @@ import torch
 from filelock import FileLock
 
 from nli.bundle.folder import Bundle, Description
+from nli.bundle.start import Start
+from nli.catalog.names import locate
+from nli.core import hub
 from nli.core.device import best_device, hardware
 from nli.core.files import fingerprint
 from nli.core.processes import Ranks, process_group
 from nli.features.arrays import EDIT, NEAR_MISS, WRITTEN, Arrays, Features
-from nli.project.params import Params
+from nli.project.params import HUB_LOCK, Params
 from nli.project.release import code_hashes
+from nli.task.roles import EDITS, NEAR_MISSES
 from nli.training.assemble import assemble
 from nli.training.launch import launch
 from nli.training.trainer import History
@@ -35,6 +39,19 @@ def supervised(train: Arrays, params: Params) -> Arrays:
     return train.supervised([x for x in sources if sources[x]], bool(params.teacher.model))
 
 
+def describe(features: Features, start: Start | None, params: Params) -> Description:
+    model = params.model
+    found = start.describe(features, model.dropout) if start else Description.of(features, model)
+    left_out = {EDITS: not params.augment.edits, NEAR_MISSES: not params.augment.near_misses}
+    data = {x: files for x, files in found.training.get("data", {}).items() if not left_out.get(x)}
+    teacher = params.teacher.model and hub.pinned(params.teacher.model, "teacher", HUB_LOCK)
+    settings = {
+        "augment": params.augment.model_dump(),
+        "train": params.train.model_dump(exclude={"checkpoint_seconds", "start"}),
+    }
+    return found.noting(data=data, teacher=teacher, settings=settings)
+
+
 def main(params: Params) -> None:
     params = params.pinned()
     if params.train.devices > 1 and Ranks.current().world == 1:
@@ -44,15 +61,18 @@ def main(params: Params) -> None:
         checkpoint = checkpoint_path(params, ranks)
         features = Features.load(common.TRAINING_FEATURES)
         features.splits["train"] = supervised(features.splits["train"], params)
-        description = Description.of(features, params.model)
-        trainer = assemble(features, description, params.train)
-        del features  # the trainer has its own copy, on its device
+        start = Start(locate(name, HUB_LOCK)) if (name := params.train.start) else None
+        description = describe(features, start, params)
+        trainer = assemble(features, description, params.train, start)
+        del features, start  # the trainer has its own copies, on its device
         if ranks.rank:
             trainer.run(checkpoint)
             return
         with FileLock(checkpoint.with_suffix(".lock")):
             machine = f"{ranks.world} x " * (ranks.world > 1) + hardware(trainer.device)
-            report(Bundle(description, trainer.run(checkpoint)), trainer.history, machine)
+            model, history = trainer.run(checkpoint), trainer.history
+            description = description.noting(dev_accuracy=history.best["dev_accuracy"])
+            report(Bundle(description, model), history, machine)
             checkpoint.unlink()
 
 
@@ -63,8 +83,9 @@ def report(bundle: Bundle, history: History, machine: str) -> None:
         "epochs": len(history.epochs),
         "best_epoch": history.best["epoch"],
         "dev_accuracy": history.best["dev_accuracy"],
-        "parameters": sum(weight.numel() for weight in bundle.model.parameters()),
+        "parameters": bundle.parameters,
     }
+    metrics |= {"temperature": history.temperature} if history.temperature != 1 else {}
     common.write_metrics("train", metrics)
     common.write_metrics(
         "timing", {"train_seconds": round(history.seconds, 1), "hardware": machine}

@@ -12,7 +12,6 @@ from typer.testing import CliRunner
 
 from nli.cli.app import app
 from nli.core.download import DownloadSettings
-from nli.syntax import parsers
 from nli.syntax.parsers import fetch_parser
 from tests.support import tiny_stanza
 from tests.support.data import json_lines, toy_rows
@@ -95,7 +94,7 @@ def stanza_folder(built_once):
 @pytest.fixture
 def loaded_parser(spacy_parser, monkeypatch):
     """Predictors and stages share the session's parser, which takes seconds to load."""
-    monkeypatch.setattr(parsers, "SpacyParser", lambda *_: spacy_parser)
+    monkeypatch.setattr("nli.syntax.spacy_parser.SpacyParser", lambda *_: spacy_parser)
 
 
 @pytest.fixture(scope="session")

@@ -10,11 +10,11 @@ import pyarrow as pa
 from nli.augment.near_misses import Rewording, borrowed
 from nli.augment.settings import AugmentSettings
 from nli.corpus.pairs import IDS, SCHEMA, passages
-from nli.corpus.roles import DEV_EDITS, EDITS, NEAR_MISSES, TRAINED_ON, choosing_splits
 from nli.errors import InputError
 from nli.syntax.store import parses_in
 from nli.syntax.tree import Parse
 from nli.syntax.workers import distinct_texts
+from nli.task.roles import DEV_EDITS, EDITS, NEAR_MISSES, TRAINED_ON, choosing_splits
 
 MOST_SENTENCES = 200_000  # to draw on
 MOST_DEV_EDITS = 200  # of each kind

@@ -1,11 +1,11 @@
-"""A model folder: `model.json` says what the model is, and `weights.safetensors` holds it."""
+"""A model folder: `model.json` says what it is, `weights.safetensors` holds it, and a card."""
 
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -14,8 +14,10 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import nn
 
+from nli.bundle.card import card
 from nli.bundle.migrations import current_weights
-from nli.core.files import check_format, read_json, replacing_folder, write_json
+from nli.catalog.names import Located, damaged
+from nli.core.files import check_format, replacing_folder, write_json, write_text
 from nli.core.settings import Settings
 from nli.errors import InputError
 from nli.features.arrays import Arrays, Features
@@ -43,6 +45,7 @@ class Description(Settings):
     # data.columns and data.labels, so that other files of the same user are read alike
     columns: dict[str, str] = Field(default_factory=dict)
     numbered_labels: list[str] | None = None
+    training: dict[str, Any] = Field(default_factory=dict)  # what its card tells
 
     @classmethod
     def of(cls, features: Features, model: ModelSettings) -> Self:
@@ -56,26 +59,17 @@ class Description(Settings):
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        if not folder.is_dir():
-            raise InputError(
-                f"There is no model folder {folder}. Name one, or train one with `dvc repro`. If a "
-                "run was stopped or failed, `dvc checkout data/model` brings back the last one."
-            )
-        path = folder / "model.json"
-        with _refusing_damage(folder):
-            stored = dict(read_json(path))
+        path, stored = folder / "model.json", Located(str(folder), folder).described()
         check_format(path, stored.get("format"), FORMAT)
         return cls.checked(stored, path)
+
+    def noting(self, **facts: Any) -> Self:
+        return self.model_copy(update={"training": self.training | facts})
 
     def build(self, encoder_layout: Path | None = None) -> nn.Module:
         """The model that this describes, with the weights that training starts from."""
         sizes = self.vector_width, len(self.relations) + 1, len(self.labels)
         return build_model(self.model, Shape(*sizes, encoder_layout))
-
-    def answer(self, probabilities: torch.Tensor) -> tuple[str, dict[str, float]]:
-        """The likeliest label, and each one's probability."""
-        by_label = dict(zip(self.labels, probabilities.tolist(), strict=True))
-        return max(by_label, key=by_label.__getitem__), by_label
 
     def as_read(self, arrays: Arrays) -> Arrays:
         """A split with the trees that this model sees."""
@@ -90,15 +84,19 @@ class Bundle:
     description: Description
     model: nn.Module
 
+    @property
+    def parameters(self) -> int:
+        return sum(weight.numel() for weight in self.model.parameters())
+
     def save(self, folder: Path) -> None:
         """Into a new or empty folder, or over a model, whose other files are kept."""
         folder = Path(folder).resolve()
-        if folder.exists() and not _is_model_or_empty(folder):
-            raise InputError(f"{folder} holds something that is no model. Name another folder.")
+        check_target(folder)
         with replacing_folder(folder) as draft:
             if folder.exists():
                 shutil.copytree(folder, draft, True, _own_files(folder), dirs_exist_ok=True)
             write_json(draft / "model.json", self.description.model_dump() | {"format": FORMAT})
+            _write_card(draft, card(self.description.model_dump(), self.parameters))
             if encoder := encoder_of(self.model):
                 encoder.save_layout(draft / ENCODER)
             save_file(self.model.state_dict(), draft / WEIGHTS)
@@ -107,27 +105,29 @@ class Bundle:
     @classmethod
     def load(cls, folder: Path) -> Self:
         description = Description.read(folder)
-        with _refusing_damage(folder), torch.random.fork_rng([]):
-            model, weights = description.build(folder / ENCODER), load_file(folder / WEIGHTS)
+        try:
+            with torch.random.fork_rng([]):
+                model, weights = description.build(folder / ENCODER), load_file(folder / WEIGHTS)
             model.load_state_dict(current_weights(weights, description.format, description.model))
+        except (OSError, InputError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
+            raise damaged(folder, error) from None
         return cls(description, model.eval())
 
 
-def _is_model_or_empty(folder: Path) -> bool:
+def check_target(folder: Path) -> None:
     has_model = all((folder / name).is_file() for name in ("model.json", WEIGHTS))
-    return has_model or (folder.is_dir() and not any(folder.iterdir()))
+    if folder.exists() and not (has_model or (folder.is_dir() and not any(folder.iterdir()))):
+        raise InputError(f"{folder} holds something that is no model. Name another folder.")
+
+
+def _write_card(folder: Path, text: str) -> None:
+    """An earlier card may hold a person's own words, so it is set aside."""
+    path = folder / "README.md"
+    if path.exists() and path.read_bytes() != text.encode():
+        spare = (folder / f"README.{k}.md" for k in count(1))
+        path.rename(next(x for x in spare if not x.exists()))
+    write_text(path, text)
 
 
 def _own_files(folder: Path) -> Callable[[str, list[str]], list[str]]:
     return lambda at, _: ["model.json", WEIGHTS, ENCODER] * (Path(at) == folder)
-
-
-@contextmanager
-def _refusing_damage(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, InputError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
-        raise InputError(
-            f"{folder} is not a whole model folder ({str(error).splitlines()[0]}). "
-            "Copy it again, or train it again."
-        ) from None

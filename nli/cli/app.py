@@ -6,20 +6,33 @@ from typing import Annotated
 
 import typer
 
-from nli.cli import use
+import nli as package
+from nli.cli import judge, use
 from nli.core import program
 from nli.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"rhd-nli {package.__version__}")
+        raise typer.Exit
+
+
 @app.callback()
-def nli() -> None:
+def nli(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show it.")
+    ] = False,
+) -> None:
     """Natural language inference by comparing dependency triplets."""
 
 
-for command in use.predict, use.explain, use.evaluate, use.faithfulness:
+for command in use.predict, use.explain, use.serve:
     app.command(rich_help_panel="Use a model")(command)
+for command in judge.evaluate, judge.compare, judge.check, judge.faithfulness:
+    app.command(rich_help_panel="Measure a model")(command)
 
 
 @app.command()

@@ -1,33 +1,37 @@
-"""What the commands that use a model share: their options, their pairs and their predictor."""
+"""What the commands that use a model share: their options, their pairs and their model."""
 
 import inspect
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from nli.errors import InputError
 
 if TYPE_CHECKING:
-    from nli.predict.predictor import Predictor
-    from nli.predict.source import Source
+    from nli.predict.models import Model
+    from nli.predict.source import Gold, Reading, Source
+    from nli.predict.stream import Stream
 
 FILE = Argument(help="JSON Lines, JSON, CSV, TSV, Parquet or xlsx. Leave out for a pipe.")
+MODELS = "A folder, ready, or OWNER/NAME on the Hugging Face hub."
+MODEL = Option(help=MODELS, show_default="data/model in a workspace, and otherwise ready")
 COLUMN = Option(help="A column's name or number, such as premise=text. Can be repeated.")
 LABELS = Option(help="The labels of 0, 1 and so on, such as entailment,neutral; or huggingface.")
 TRANSLATOR = Option(help="A Hugging Face model or folder.", show_default="facebook/m2m100_418M")
 DOWNLOADS = Option(help="A folder of downloaded archives, used instead of the network.")
+WORKERS = Option(min=1, help="Processes that share a long file.", show_default="the cores, up to 8")
+MOST_WORKERS = 8  # which one process can keep fed
 
 
 @dataclass
 class Job:
     file: Annotated[Path | None, FILE] = None
-    model: Annotated[Path, Option(help="A model folder.")] = Path("data/model")
+    model: Annotated[str | None, MODEL] = None
     premise: Annotated[str | None, Option("--premise", "-p", help="In place of a file.")] = None
     hypothesis: Annotated[str | None, Option("--hypothesis", "-h", help="The same.")] = None
     column: Annotated[list[str] | None, COLUMN] = None
@@ -37,42 +41,43 @@ class Job:
     translator: Annotated[str | None, TRANSLATOR] = None
     downloads: Annotated[Path | None, DOWNLOADS] = None
     vectors: Annotated[Path | None, Option(help="For a model with its own file of them.")] = None
+    workers: Annotated[int | None, WORKERS] = None
+
+    def open(self, name: str | None = None) -> "Model":
+        from nli.core.progress import say
+        from nli.predict.models import open_model
+
+        model = open_model(name or self.model, self.downloads, self.vectors)
+        say(f"Model: {model.name} ({model.kind})")
+        return model
+
+    def inputs(self, *models: "Model") -> list[Path | None]:
+        weights = (file for model in models for file in model.located.files)
+        return [self.file, self.vectors, Path("/dev/stdin"), *weights]
 
     @property
-    def inputs(self) -> list[Path | None]:
-        return [self.file, self.vectors, Path("/dev/stdin"), *self.model.rglob("*")]
-
-    @contextmanager
-    def opened(
-        self, gold: Literal["unread", "optional", "required"] = "unread"
-    ) -> Iterator[tuple["Predictor", "Source"]]:
-        """Pairs are read as the options say, and otherwise as the model's own corpus was."""
-        from nli.bundle.folder import Description
-        from nli.corpus.columns import LABELLED, SIDES, Columns
-        from nli.corpus.labelling import Labelling
-        from nli.corpus.settings import DataSettings
-        from nli.predict.predictor import Predictor
-        from nli.predict.source import Source, open_content
+    def reading(self) -> "Reading":
+        from nli.predict.source import Reading
 
         if not all("=" in name for name in self.column or ()):
             raise InputError("Write --column as field=name, such as --column premise=text.")
         named = dict(name.split("=", 1) for name in self.column or ())
-        options = {"columns": named, "labels": self.labels, "encoding": self.encoding}
-        given, trained = DataSettings.checked(options, "The options"), Description.read(self.model)
-        required = LABELLED if gold == "required" else SIDES
-        columns = Columns(required, named, trained.columns, self.encoding)
-        labelling = None if gold == "unread" else Labelling(given.labels or trained.numbered_labels)
+        return Reading(named, self.labels, self.encoding, self.language)
+
+    @contextmanager
+    def source(self, model: "Model", gold: "Gold" = "unread") -> Iterator["Source"]:
+        from nli.predict.source import open_content
+
         with open_content(self.file, self.premise, self.hypothesis) as content:
-            source = Source(content, columns, self.language, labelling, trained.labels)
-            if labelling and labelling.used_order and not self.labels:
-                order = ",".join(labelling.order or ())
-                print(f"Numbers are read as in training: --labels {order}", file=sys.stderr)
-            if gold == "required" and not source.labelled_size:
-                raise InputError(f"{content} holds no labelled pairs. Add some.")
-            passed = {
-                x: getattr(self, x) for x in ("language", "translator", "downloads", "vectors")
-            }
-            yield Predictor.load(self.model, **passed), source
+            yield self.reading.source(content, model, gold)
+
+    def load(self, model: "Model") -> "Stream":
+        import torch
+
+        from nli.predict.stream import Stream
+
+        workers = self.workers or min(torch.get_num_threads(), MOST_WORKERS)
+        return Stream(model, self.language, self.translator, workers)
 
 
 def with_job(*without: str) -> Callable[[Callable[..., None]], Callable[..., None]]:

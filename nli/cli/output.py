@@ -13,6 +13,7 @@ from typer import Option
 from nli.core.files import replacing
 from nli.errors import InputError
 
+TABLES = {f".{kind}": kind for kind in ("jsonl", "csv", "parquet")}
 Output = Annotated[Path | None, Option("--output", "-o", help="Its suffix gives the format.")]
 
 

@@ -1,13 +1,13 @@
 """The commands that put a model to work."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated, Literal
 
 from typer import Option
 
 from nli.cli.job import Job, with_job
-from nli.cli.output import Output, check_output, output_format, writing
+from nli.cli.output import TABLES, Output, check_output, output_format, writing
 from nli.errors import InputError
 
 MOST_EXPLAINED = 200
@@ -20,24 +20,15 @@ def predict(
     kind: Annotated[Literal["jsonl", "csv", "parquet"] | None, Option("--format")] = None,
 ) -> None:
     """Label pairs, and keep their order and their other columns."""
-    chosen = output_format(output, kind, {f".{x}": x for x in ("jsonl", "csv", "parquet")})
+    chosen = output_format(output, kind, TABLES)
     if chosen == "parquet" and output is None:
         raise InputError("Parquet is not text. Name a file for it with --output.")
-    check_output(output, job.inputs)
+    check_output(output, job.inputs(model := job.open()))
 
-    from nli.predict.jobs import write_predictions
+    from nli.predict.labelled_file import write_predictions
 
-    with job.opened() as (predictor, source), writing(output) as stream:
-        write_predictions(predictor, source, stream, chosen)
-
-
-@with_job("premise", "hypothesis")
-def evaluate(job: Job) -> None:
-    """Score a model on a labelled file."""
-    from nli.predict.jobs import score
-
-    with job.opened("required") as (predictor, source):
-        print(json.dumps(score(predictor, source), indent=2))
+    with job.source(model) as source, writing(output) as target:
+        write_predictions(job.load(model), source, target, chosen)
 
 
 @with_job()
@@ -46,33 +37,40 @@ def explain(
     output: Output = None,
     kind: Annotated[Literal["text", "json", "html"] | None, Option("--format")] = None,
     top: Annotated[int, Option(min=1, max=MOST_EXPLAINED, help="Pairs to show.")] = 10,
+    gold: Annotated[str | None, Option(help="Only pairs with this gold label.")] = None,
+    predicted: Annotated[str | None, Option(help="Only pairs given this label.")] = None,
 ) -> None:
     """Show trees, alignments and pushes: of one pair, or of a file's most confident errors."""
     chosen = output_format(output, kind, {".txt": "text", ".json": "json", ".html": "html"})
-    check_output(output, job.inputs)
+    check_output(output, job.inputs(model := job.open()))
+    model.check_explainable()
 
     from nli.explain.page import render_page
     from nli.explain.terminal import render_text
-    from nli.predict.selection import select
+    from nli.predict.selection import Wanted, select
 
-    with job.opened("optional") as (predictor, source):
-        selection = select(predictor, source, top)
+    with job.source(model, "optional") as source:
+        wanted = Wanted(gold, predicted).among(model.labels, source)
+        selection = select(job.load(model), source, top, wanted)
     if chosen == "json":
         text = json.dumps([asdict(x) for x in selection.explanations], ensure_ascii=False) + "\n"
     else:
         text = render_page(selection) if chosen == "html" else render_text(selection, not output)
-    with writing(output) as stream:
-        stream.write(text.encode())
+    with writing(output) as target:
+        target.write(text.encode())
 
 
-@with_job("premise", "hypothesis", "labels", "language", "translator")
-def faithfulness(
+@with_job("file", "premise", "hypothesis", "column", "labels", "encoding", "workers")
+def serve(
     job: Job,
-    pairs: Annotated[int, Option(min=1, help="The size of the sample.")] = 1000,
-    seed: Annotated[int, Option(min=0, help="Of the sample and the random ranking.")] = 0,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8000,
 ) -> None:
-    """Measure how far deleting the words that explanations rank highest moves the model."""
-    from nli.predict.selection import measure_faithfulness
+    """Keep a model loaded for other programs, and give a page to try pairs on."""
+    try:
+        from nli.serve import listen
+    except ModuleNotFoundError as error:
+        raise InputError(f"The server needs {error.name}. Install rhd-nli[serve].") from None
 
-    with job.opened() as (predictor, source):
-        print(json.dumps(measure_faithfulness(predictor, source, pairs, seed), indent=2))
+    with listen.bind(host, port) as listener:
+        listen.serve(replace(job, workers=1).load(job.open()), listener)

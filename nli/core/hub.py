@@ -30,15 +30,36 @@ def pinned(name: str, role: str, lock: Path | None = None) -> str:
         text = lock.read_text("utf-8") if lock.exists() else ""
         pins = dict(re.findall(r"(?m)^(\S+) ([0-9a-f]{40})\b", text))
         if name not in pins:
-            from huggingface_hub import hf_hub_download
-
-            try:  # the hub's cache names a folder after the commit
-                config = hf_hub_download(model, "config.json", revision=revision)
-            except Exception as error:
-                raise _refusal(name, role, error) from None
-            pins[name] = Path(config).parent.name
+            pins[name] = _describing_file(name, role).parent.name  # which is named by the commit
             write_text(lock, f"{text.rstrip()}\n{name} {pins[name]}\n".lstrip())
     return f"{model}@{pins[name]}"
+
+
+def _describing_file(name: str, role: str) -> Path:
+    """transformers' models have the first of these files, and ours the second."""
+    from huggingface_hub import hf_hub_download
+
+    (model, revision), errors = split_revision(name), []
+    for file in "config.json", "model.json":
+        try:
+            return Path(hf_hub_download(model, file, revision=revision))
+        except Exception as error:
+            errors.append(error)
+    raise _refusal(name, role, errors[0])
+
+
+def snapshot(name: str, role: str, *more: str) -> Path:
+    """A folder with its configuration, vocabulary and safetensors, and no code or pickle."""
+    if Path(name).is_dir():
+        return Path(name)
+    from huggingface_hub import snapshot_download
+
+    model, revision = split_revision(name)
+    files = ["*.json", "*.safetensors", "*.txt", "*.model", "README.md", *more]
+    try:
+        return Path(snapshot_download(model, revision=revision, allow_patterns=files))
+    except Exception as error:
+        raise _refusal(name, role, error) from None
 
 
 def load(kind: str, name: str, role: str, **options: Any) -> Any:

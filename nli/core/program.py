@@ -1,5 +1,7 @@
 """What a command or a stage does to its process. The library alone does none of it."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -17,6 +19,9 @@ def start() -> None:
     # Threads that spin while they wait take the core from the one that they wait for, as soon as
     # the machine has other work.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    # Imports and parses make millions of objects and few cycles, and the collector visits them all.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for each in signal.SIGINT, signal.SIGTERM:
         if signal.getsignal(each) != signal.SIG_IGN:
             signal.signal(each, _stop)

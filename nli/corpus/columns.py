@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
 
-from nli.corpus.labelling import looks_like_label, plain
-from nli.corpus.labels import NLI_LABELS
+from nli.corpus.labelling import looks_like_label
 from nli.errors import InputError
+from nli.task.labels import NLI_LABELS, plain
 
 SIDES = ("premise", "hypothesis")
 LABELLED = (*SIDES, "label")

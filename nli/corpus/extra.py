@@ -12,11 +12,11 @@ from nli.corpus.archives import CORPORA
 from nli.corpus.challenge import OFFICIAL_NAMES
 from nli.corpus.own import read_folder
 from nli.corpus.pairs import Split
-from nli.corpus.roles import TRAIN
 from nli.corpus.settings import DataSettings
 from nli.corpus.sources import read_known
 from nli.errors import InputError
 from nli.formats.read import stem_of
+from nli.task.roles import TRAIN
 
 
 def extra_files(settings: DataSettings) -> list[Path]:

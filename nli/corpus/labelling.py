@@ -4,24 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from functools import lru_cache
 from typing import Any
 
-from nli.corpus.labels import CONTRADICTION, ENTAILMENT, NEUTRAL, NLI_LABELS, NON_ENTAILMENT
 from nli.errors import InputError
+from nli.task.labels import (
+    NLI_LABELS,
+    SPELLINGS,
+    TELLING,
+    plain,
+)
 
-# These tell that a corpus is NLI. The shorter ones could be anybody's classes.
-TELLING = {
-    **dict.fromkeys([ENTAILMENT, "entails", "entailed"], ENTAILMENT),
-    **dict.fromkeys([CONTRADICTION, "contradictory", "contradicts"], CONTRADICTION),
-    **dict.fromkeys(["nonentailment", "notentailment", "notentailed"], NON_ENTAILMENT),
-}
-SPELLINGS = {
-    **TELLING,
-    **dict.fromkeys(["e", "supports"], ENTAILMENT),
-    **dict.fromkeys([NEUTRAL, "n", "notenoughinfo", "nei"], NEUTRAL),
-    **dict.fromkeys(["c", "refutes"], CONTRADICTION),
-}
 # The annotators agreed on no label, or gave none, or it is withheld.
 UNLABELLED = ("", "-", "'-", "na", "n/a", "#n/a", "<na>", "nan", "null", "hidden")
 NUMBER = re.compile(r"[+-]?[0-9]{1,9}([.,][0-9]*)?(e[+-]?[0-9]{1,2})?")
@@ -29,12 +21,6 @@ PLACEHOLDER = re.compile(r"(label_)?[0-9]+", re.IGNORECASE)  # a name that says 
 MOST_LABELS = 100
 RARE = 10  # times rarer than the label that it resembles
 LIST_THEM = "If it is a class of its own, list all your labels in data.labels."
-
-
-@lru_cache(maxsize=4096)
-def plain(name: str) -> str:
-    """A name without case, spaces or separators."""
-    return re.sub(r"[\W_]", "", name).lower()
 
 
 def looks_like_label(cell: str) -> bool:

@@ -6,10 +6,11 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from nli.corpus.columns import PASSAGE_NAMES, SIDES, Columns, Found
-from nli.corpus.labelling import plain
 from nli.errors import InputError
+from nli.formats.memory import Table
 from nli.formats.read import read_table_rows
 from nli.formats.rows import File, Row, is_blank, unguarded
+from nli.task.labels import plain
 
 USUAL = Columns()
 # By XNLI's code, which is also M2M100's: the name, and NLLB's code.
@@ -38,10 +39,11 @@ class Record(NamedTuple):
     fields: dict[str, Any]  # under our own names, with the file's `label_names` if it has any
 
 
-def read_records(file: File, columns: Columns = USUAL) -> Iterator[Record]:
+def read_records(file: File | Table, columns: Columns = USUAL) -> Iterator[Record]:
     header: Sequence[str] | None = None
     paths = [name for name in columns.own.values() if "." in name]
-    for row in read_table_rows(file, columns):
+    in_memory = isinstance(file, Table)  # whose every row gets an answer
+    for row in file.rows if isinstance(file, Table) else read_table_rows(file, columns):
         place = f"{file}, row {row.number}"
         row = _without_annotators(row)
         whole = _with_nested(row, paths) if paths else row
@@ -56,7 +58,7 @@ def read_records(file: File, columns: Columns = USUAL) -> Iterator[Record]:
             )
         if found.predictions and row.delimited:
             row = whole = unguarded(row)
-        if not _repeats_header(whole, found, titles, place):
+        if in_memory or not _repeats_header(whole, found, titles, place):
             yield Record(place, row, _fields(whole, found, place))
 
 

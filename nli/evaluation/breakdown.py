@@ -14,6 +14,7 @@ PUBLIC_GROUPS = """
     lexical_overlap subsequence constituent
     overlap modifier roles negation hypernym
     cut swap adjective passive reorder lift passage embedding conjunction number date quantifier
+    names words
     ACTIVE/PASSIVE ANTO BELIEF CONDITIONAL COREF LONG_SENTENCE MODAL NEGATION PARAPHRASE QUANTIFIER
     QUANTITY/TIME_REASONING TENSE_DIFFERENCE WORD_OVERLAP
 """.split()

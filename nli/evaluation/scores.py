@@ -1,37 +1,58 @@
 """Scores from gold and predicted labels."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from nli.corpus.labels import fold, label_set
+from nli.task.labels import fold, label_set
+
+BINS = 15  # of confidence, for the calibration error
 
 
-def scores(outcomes: Mapping[tuple[str, str], int], model_labels: Sequence[str]) -> dict[str, Any]:
-    """From counts of (gold, predicted). If either side is two-way, the other is folded to match.
-
-    The interval is Wilson's, at 95%. A label that never occurs has no F1.
-    """
-    from scipy.stats import binomtest  # slow to import
-
-    labels = label_set({*model_labels, *(gold for gold, _ in outcomes)})
+def scores(
+    gold: Sequence[str], probabilities: np.ndarray, model_labels: Sequence[str]
+) -> dict[str, Any]:
+    """If either side is two-way, the other is folded to match. An absent label has no F1."""
+    labels = label_set({*model_labels, *gold})
+    truth, column = numbered(gold, labels), numbered(model_labels, labels)
+    predicted = column[probabilities.argmax(1)]
     counts = np.zeros((len(labels), len(labels)), int)
-    for outcome, count in outcomes.items():
-        counts[tuple(labels.index(fold(label, labels)) for label in outcome)] += count
-    right, total = int(counts.trace()), int(counts.sum())
-    interval = binomtest(right, total).proportion_ci(0.95, "wilson")
+    np.add.at(counts, (truth, predicted), 1)
+    confidence = (probabilities * (column == predicted[:, None])).sum(1)
+    bins = np.minimum(confidence * BINS, BINS - 1).astype(int)
     mentions = counts.sum(0) + counts.sum(1)
     rows = (dict(zip(labels, row, strict=True)) for row in counts.tolist())
-    return {
-        "accuracy": right / total,
-        "accuracy_low": float(interval.low),
-        "accuracy_high": float(interval.high),
+    return accuracy(truth == predicted) | {
         "f1": {
             label: float(2 * counts[i, i] / mentions[i])
             for i, label in enumerate(labels)
             if mentions[i]
         },
-        "pairs": total,
+        "calibration_error": float(
+            np.abs(np.bincount(bins, confidence - (truth == predicted))).sum() / len(gold)
+        ),
         "confusion": dict(zip(labels, rows, strict=True)),
     }
+
+
+def is_right(
+    gold: Sequence[str], predicted: Sequence[str], model_labels: Sequence[str]
+) -> np.ndarray:
+    labels = label_set({*model_labels, *gold})
+    return np.equal(numbered(gold, labels), numbered(predicted, labels))
+
+
+def numbered(found: Sequence[str], labels: Sequence[str]) -> np.ndarray:
+    """Each one's place among `labels`, once it is folded to them."""
+    places = {label: labels.index(fold(label, labels)) for label in set(found)}
+    return np.array([places[label] for label in found], int)
+
+
+def accuracy(right: np.ndarray) -> dict[str, Any]:
+    """With Wilson's interval, at 95%."""
+    from scipy.stats import binomtest  # slow to import
+
+    low, high = binomtest(int(right.sum()), len(right)).proportion_ci(0.95, "wilson")
+    found = {"accuracy": right.mean(), "accuracy_low": low, "accuracy_high": high}
+    return {name: float(value) for name, value in found.items()} | {"pairs": len(right)}

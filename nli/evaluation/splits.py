@@ -1,6 +1,5 @@
 """A split's table of predictions, and the figures that come from it."""
 
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,14 +8,14 @@ import numpy as np
 import pyarrow as pa
 
 from nli.core.files import replacing, write_text
-from nli.corpus.labels import fold, label_set
 from nli.corpus.multinli import KAGGLE
 from nli.corpus.pairs import IDS, labels_in
-from nli.corpus.roles import DEV_EDITS, TRAIN, choosing_splits
 from nli.evaluation.breakdown import PUBLIC_GROUPS, accuracy_by, breakdown
 from nli.evaluation.scores import scores
 from nli.formats.rows import guarded
 from nli.formats.write import write_csv
+from nli.task.labels import fold, label_set
+from nli.task.roles import DEV_EDITS, TRAIN, choosing_splits
 
 # The groups that belong among a split's headline figures. HANS's genre is its heuristic.
 ACCURACY_BY = {
@@ -54,7 +53,8 @@ def prediction_table(
 def figures(name: str, predictions: pa.Table, model_labels: Sequence[str]) -> Figures:
     """These go into git, so a user's own genres and tags are left out."""
     rows = predictions.drop_columns(["premise", "hypothesis"]).to_pandas()
-    metrics = scores(Counter(zip(rows["gold_label"], rows["label"], strict=True)), model_labels)
+    shares = rows[[f"p_{label}" for label in model_labels]].to_numpy()
+    metrics = scores(rows["gold_label"].tolist(), shares, model_labels)
     if name in ACCURACY_BY:
         public = rows.assign(genre=rows["genre"].where(rows["genre"].isin(PUBLIC_GROUPS)))
         metrics["accuracy_by"] = accuracy_by(public, *ACCURACY_BY[name])

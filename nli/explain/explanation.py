@@ -11,6 +11,8 @@ from nli.bundle.folder import Bundle, Description
 from nli.errors import InputError
 from nli.explain.pushes import find_pushes
 from nli.features.arrays import Arrays
+from nli.models.inference import BUDGET
+from nli.task.labels import answer
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,11 @@ class Explanation:
         """Each passage's name, the passage, and the other one."""
         both = self.premise, self.hypothesis
         return [("premise", *both), ("hypothesis", *both[::-1])]
+
+    def _repr_html_(self) -> str:
+        from nli.explain.notebook import Explanations  # which draws this class
+
+        return Explanations([self])._repr_html_()
 
     @property
     def largest_push(self) -> float:
@@ -95,17 +102,22 @@ def explain(
         ]
         return Passage(arrays.texts[text], triplets)
 
-    for k, translation in enumerate(translations):
-        batch = data.batch(np.array([k]))
-        found, rows = find_pushes(bundle.model, batch), batch.sizes.premise_words
+    translated = iter(translations)
+    for piece in data.pieces(np.arange(len(data)), BUDGET):
+        batch = data.batch(piece)
+        found = find_pushes(bundle.model, batch)
         assert found.output.alignment is not None
-        down, up = (x.detach().view(rows, -1).cpu().numpy() for x in found.output.alignment[1:])
-        pushes, scores = found.pushes.cpu().numpy(), found.scores[0].cpu()
-        yield Explanation(
-            *description.answer(scores.softmax(0)),
-            premise=passage(arrays.premise[k], pushes[:rows], down),
-            hypothesis=passage(arrays.hypothesis[k], pushes[rows:], up.T),
-            rest=by_label(scores.numpy() - pushes.sum(0)),
-            translation=translation,
-            alignment_of=str(description.model.shown_alignment),
-        )
+        sizes, scores = data.pair_sizes[piece], found.scores.cpu()
+        pushes = np.split(found.pushes.cpu().numpy(), sizes[:, :2].T.ravel().cumsum()[:-1])
+        ends = (sizes[:, 0] * sizes[:, 1]).cumsum()[:-1]
+        down, up = (np.split(x.detach().cpu().numpy(), ends) for x in found.output.alignment[1:])
+        for k, pair in enumerate(piece):
+            p, h = pushes[k], pushes[len(piece) + k]
+            yield Explanation(
+                *answer(description.labels, scores[k].softmax(0).tolist()),
+                premise=passage(arrays.premise[pair], p, down[k].reshape(len(p), -1)),
+                hypothesis=passage(arrays.hypothesis[pair], h, up[k].reshape(len(p), -1).T),
+                rest=by_label(scores[k].numpy() - p.sum(0) - h.sum(0)),
+                translation=next(translated),
+                alignment_of=str(description.model.shown_alignment),
+            )

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from rich.cells import cell_len
 
-from nli.corpus.labels import NLI_LABELS
 from nli.explain.arcs import stack_arcs
 from nli.explain.explanation import Explanation, Passage, Selection
+from nli.task.labels import NLI_LABELS
 
 WORD_LETTER, RELATION_LETTER = 9.1, 6.1  # in the page's monospace fonts
 LEVEL = 19  # between stacked arcs

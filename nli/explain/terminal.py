@@ -23,13 +23,13 @@ def render_text(selection: Selection, for_terminal: bool) -> str:
             console.print(_verdict(explanation))
             console.print(Text(f"The alignment is that of {explanation.alignment_of}.", "dim"))
             for name, passage, other in explanation.sides:
-                console.print(Text.assemble((f"\n{name.title()}: ", "bold"), _shown(passage.text)))
+                console.print(Text.assemble((f"\n{name.title()}: ", "bold"), shown(passage.text)))
                 console.print(_table(passage, other, explanation.largest_push))
             console.print()
     return capture.get()
 
 
-def _shown(text: str, style: str = "") -> Text:
+def shown(text: str, style: str = "") -> Text:
     """With control characters spelt out, so that none reaches the terminal."""
     return Text("".join(x if x.isprintable() else repr(x)[1:-1] for x in text), style)
 
@@ -39,9 +39,9 @@ def _verdict(explanation: Explanation) -> Text:
     fault = explanation.translation.get("fault")
     return Text.assemble(
         f"Row {explanation.row}: " * bool(explanation.row),
-        _shown(explanation.label, "bold"),
-        _shown(f" ({shares})"),
-        _shown(f"; the gold label is {explanation.gold_label}" * bool(explanation.gold_label)),
+        shown(explanation.label, "bold"),
+        shown(f" ({shares})"),
+        shown(f"; the gold label is {explanation.gold_label}" * bool(explanation.gold_label)),
         f"; the translation's fault: {fault}" * bool(fault),
     )
 
@@ -51,7 +51,7 @@ def _table(passage: Passage, other: Passage, largest: float) -> Table:
     table = Table(
         Column("", no_wrap=True),
         *(Column(title, overflow="fold") for title in ("word", "relation", "aligned with")),
-        *(Column(_shown(label), justify="right", no_wrap=True) for label in labels),
+        *(Column(shown(label), justify="right", no_wrap=True) for label in labels),
         box=None,
         pad_edge=False,
         collapse_padding=True,
@@ -63,7 +63,7 @@ def _table(passage: Passage, other: Passage, largest: float) -> Table:
             for p in triplet.push.values()
         ]
         aligned = f"{triplet.alignment[partner]:4.0%} {other.triplets[partner].dependent}"
-        texts = map(_shown, (triplet.dependent, triplet.relation, aligned))
+        texts = map(shown, (triplet.dependent, triplet.relation, aligned))
         table.add_row(Text(strokes, "blue"), *texts, *pushes)
     return table
 

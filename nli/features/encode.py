@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nli.corpus.labels import LABELS, NON_ENTAILMENT, fold
+from nli.core.vectors import Vectors
 from nli.corpus.limits import check_pair
 from nli.features.arrays import NO_LABEL, NOT_FIRST, Arrays
-from nli.features.vectors import Vectors
+from nli.task.labels import LABELS, NON_ENTAILMENT, fold
 
 TRIPLET_COLUMNS = ["text_id", "word", "head", "relation"]
 

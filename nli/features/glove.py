@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from nli.core.progress import progress_bar
+from nli.core.vectors import Block
 from nli.errors import InputError
-from nli.features.vectors import Block
 
 LINES_IN_A_BLOCK = 10_000
 DECIMAL = re.compile(rb"-?\d*\.\d+(e[-+]?\d+)?")

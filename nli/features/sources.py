@@ -1,15 +1,14 @@
-"""Where vectors come from. Each source is converted once, into the cache."""
+"""Where vectors come from."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
-from nli.core.download import Archive, DownloadSettings, cache_root, cached_folder, fetch
+from nli.core.download import Archive, DownloadSettings, fetch
 from nli.core.files import file_hash
+from nli.core.vectors import Vectors, convert_vectors, converted_vectors
 from nli.errors import InputError
 from nli.features.glove import read_glove
 from nli.features.settings import NAMED_SOURCES, VectorSettings
-from nli.features.vectors import Block, Vectors, write_vectors
-from nli.syntax.spacy_model import ARCHIVE, fetch_spacy_model
+from nli.syntax.spacy_model import ARCHIVE, fetch_spacy_model, read_spacy_vectors
 
 GLOVE = Archive(
     "glove",
@@ -33,7 +32,6 @@ class VectorSource:
             name = settings.source
             checksum = download.resolve(ARCHIVE if name == "spacy" else GLOVE).sha256
         self.identity = {"name": name, "checksum": checksum}
-        self._cache_name = _cache_name(checksum)
 
     def fetch(self) -> None:
         """Download what `open` will need."""
@@ -41,30 +39,10 @@ class VectorSource:
             self._path()
 
     def open(self) -> Vectors:
-        read = _read_spacy if self.settings.source == "spacy" else read_glove
-        return Vectors(
-            cached_folder(self._cache_name, lambda f: write_vectors(f, read(self._path())))
-        )
+        read = read_spacy_vectors if self.settings.source == "spacy" else read_glove
+        return convert_vectors(self.identity["checksum"], lambda: read(self._path()))
 
     def _path(self) -> Path:
         if self.settings.source == "spacy":
             return fetch_spacy_model(self.download)
         return self.settings.file or fetch(GLOVE, self.download)
-
-
-def converted_vectors(checksum: str) -> Vectors | None:
-    """The source with this checksum, if the cache has it."""
-    folder = cache_root() / _cache_name(checksum)
-    return Vectors(folder) if folder.exists() else None
-
-
-def _cache_name(checksum: str) -> str:
-    return f"vectors-1/{checksum[:20]}"
-
-
-def _read_spacy(model: Path) -> Iterator[Block]:
-    from spacy.vocab import Vocab
-
-    vocab = Vocab().from_disk(model / "vocab")
-    rows = vocab.vectors.key2row
-    yield vocab.vectors.data, ((vocab.strings[key].encode(), row) for key, row in rows.items())

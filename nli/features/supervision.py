@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from nli.corpus.roles import EDITS, NEAR_MISSES, TRAINED_ON
 from nli.features.arrays import EDIT, NEAR_MISS, WRITTEN
+from nli.task.roles import EDITS, NEAR_MISSES, TRAINED_ON
 
 SOURCES = {EDITS: EDIT, NEAR_MISSES: NEAR_MISS}
 

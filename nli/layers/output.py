@@ -3,9 +3,13 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from torch import Tensor
+from torch import Tensor, nn
 
 from nli.ops.packed import Grid
+
+
+class OutputLayer(nn.Linear):
+    """Has a row for each label, and the logits are linear in it. Other labels need another."""
 
 
 class Shape(NamedTuple):
@@ -27,3 +31,9 @@ class Output(NamedTuple):
     logits: Tensor  # [pairs, labels]
     alignment: Alignment | None = None
     votes: Tensor | None = None  # [members, pairs, labels] a committee's own logits
+
+
+def output_weights(model: nn.Module) -> dict[str, Tensor]:
+    """By their names in the model's state. A committee has several output layers."""
+    layers = ((name, x) for name, x in model.named_modules() if isinstance(x, OutputLayer))
+    return {key: weight for name, x in layers for key, weight in x.named_parameters(name)}

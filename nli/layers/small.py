@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from nli.features.batch import Runs
+from nli.layers.output import OutputLayer
 from nli.ops.packed import Dropout, group_max
 
 FILTER_WIDTH = 3
@@ -31,7 +32,7 @@ def tanh_classifier(width: int, hidden: int, labels: int, dropout: float) -> nn.
         nn.Linear(width, hidden),
         nn.Tanh(),
         Dropout(dropout),
-        nn.Linear(hidden, labels),
+        OutputLayer(hidden, labels),
     )
 
 

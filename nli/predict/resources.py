@@ -4,10 +4,10 @@ from pathlib import Path
 
 from nli.core.download import DownloadSettings
 from nli.core.progress import say
+from nli.core.vectors import Vectors, converted_vectors
 from nli.errors import InputError
 from nli.features.settings import NAMED_SOURCES, VectorSettings
-from nli.features.sources import VectorSource, converted_vectors
-from nli.features.vectors import Vectors
+from nli.features.sources import VectorSource
 from nli.syntax.parsers import ParserModel, fetch_parser
 from nli.syntax.settings import ParserSettings
 

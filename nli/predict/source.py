@@ -1,4 +1,4 @@
-"""The pairs that a command was given: in a file, on standard input, or as two options."""
+"""The pairs that were given: in a file or a table, on standard input, or as two options."""
 
 import shutil
 import sys
@@ -6,22 +6,59 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from nli.corpus.columns import SIDES, Columns
+from nli.core.progress import say
+from nli.corpus.columns import LABELLED, SIDES, Columns
 from nli.corpus.labelling import Labelling
 from nli.corpus.pairs import passages
 from nli.corpus.records import Record, check_language, language_code, read_records
+from nli.corpus.settings import DataSettings
 from nli.errors import InputError
+from nli.formats.memory import Table
 from nli.formats.read import suffix_of
 from nli.formats.rows import UNDECODED, Row, is_blank
 from nli.formats.write import column_type, kind_of
-from nli.predict.predictor import Pair
+from nli.predict.models import Model
+from nli.task.labels import plain
 
-Content = Path | tuple[str, str]
+Content = Path | Table | tuple[str, str]
+Gold = Literal["unread", "optional", "required"]
+
+
+class Pair(NamedTuple):
+    premise: Any
+    hypothesis: Any
+    place: str  # for messages
+    record: Record | None = None  # the row that it came from
+    gold_label: str | None = None
+
+
+class Reading(NamedTuple):
+    """What the user says of some pairs. The rest is as for the model's own corpus."""
+
+    columns: dict[str, str]
+    labels: str | list[str] | None = None
+    encoding: str = "utf-8"
+    language: str = "en"
+
+    def source(self, content: Content, model: Model, gold: Gold = "unread") -> "Source":
+        options = {"columns": self.columns, "labels": self.labels, "encoding": self.encoding}
+        given, required = (
+            DataSettings.checked(options, "The options"),
+            LABELLED if gold == "required" else SIDES,
+        )
+        columns = Columns(required, given.columns.given, model.columns, self.encoding)
+        labelling = None if gold == "unread" else Labelling(given.labels or model.numbered_labels)
+        source = Source(content, columns, self.language, labelling, model.labels)
+        if labelling and labelling.used_order and not self.labels:
+            say(f"Numbers are read as in training: --labels {','.join(labelling.order or ())}")
+        if gold == "required" and not source.labelled_size:
+            raise InputError(f"{content} holds no labelled pairs. Add some.")
+        return source
 
 
 class Source:
@@ -55,7 +92,7 @@ class Source:
         self.meanings: dict[Any, str] = labelling.settle(known) if labelling else {}
 
     def records(self) -> Iterable[Record]:
-        if isinstance(self.content, Path):
+        if not isinstance(self.content, tuple):
             return read_records(self.content, self.columns)
         fields = dict(zip(SIDES, self.content, strict=True))
         return [Record("The pair", Row(0, SIDES, self.content), fields)]
@@ -68,6 +105,17 @@ class Source:
 
     def labelled(self) -> Iterator[Pair]:
         return (pair for pair in self.pairs() if pair.gold_label)
+
+    def find(self, names: Iterable[str]) -> list[str]:
+        """These columns, as the source spells them."""
+        spelt = {plain(name): name for name in self.kinds}
+        for name in (names := list(names)):
+            if name not in self.kinds and plain(name) not in spelt:
+                raise InputError(
+                    f"{self.content} has no column {name!r}. "
+                    f"Use one of: {', '.join(map(repr, list(self.kinds)[:20]))}."
+                )
+        return [name if name in self.kinds else spelt[plain(name)] for name in names]
 
     def types(self) -> dict[str, pa.DataType]:
         """For each column, one that keeps its values whole."""

@@ -77,9 +77,12 @@ def unread(values: Any, source: object) -> dict[tuple[str, str], Any]:
     """The settings that were changed to no effect, and their defaults."""
     params, defaults = Params.checked(values, source), Params().flat()
     read = params.model.model_dump(exclude=params.model.unread())
+    if params.train.start:  # which brings its own architecture, and perhaps an encoder
+        read = {"dropout": params.model.dropout}
     keys = [("model", key) for key in DEFAULTS if key not in read]
     keys += [("train", "rho")] * (params.train.optimizer != "adadelta")
-    keys += [("train", "encoder_lr")] * (not read.get("encoder") or read["encoder_frozen"])
+    tunes_encoder = params.train.start or (read.get("encoder") and not read["encoder_frozen"])
+    keys += [("train", "encoder_lr")] * (not tunes_encoder)
     given = {(a, b): values.get(a, {}).get(b, defaults[a][b]) for a, b in keys}
     return {(a, b): defaults[a][b] for a, b in keys if given[a, b] != defaults[a][b]}
 
@@ -88,8 +91,9 @@ def strict_params(values: Any, source: object) -> Params:
     params = Params.checked(values, source)
     if idle := unread(values, source):
         resets = " ".join(f"-S {a}.{b}={shown(value)}" for (a, b), value in idle.items())
+        model = "a model from train.start" if params.train.start else params.model.name
         raise InputError(
-            f"{source}: {params.model.name} with these settings does not read "
+            f"{source}: {model} with these settings does not read "
             f"{', '.join(map('.'.join, idle))}, so the run would not be what it says. "
             f"Change the model, or go back to: {resets}"
         )

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from importlib.metadata import version
-from importlib.util import find_spec
 from pathlib import Path
 
 from nli.core.download import DownloadSettings
 from nli.core.files import fingerprint, read_json
+from nli.core.vectors import convert_vectors
 from nli.syntax.settings import ParserName
-from nli.syntax.spacy_model import ARCHIVE, MODEL, fetch_spacy_model
-from nli.syntax.spacy_parser import SpacyParser
+from nli.syntax.spacy_model import ARCHIVE, MODEL, fetch_spacy_model, read_spacy_vectors
 from nli.syntax.stanza_parser import StanzaParser, fetch_stanza_models
 from nli.syntax.tree import Parser
 
@@ -23,10 +22,17 @@ class ParserModel:
     identity: dict[str, str]  # what tells it from any other parser, on any machine
 
     def load(self, gpu: int | None = None) -> Parser:
-        return (SpacyParser if self.name == "spacy" else StanzaParser)(self.folder, gpu)
+        if self.name == "stanza":
+            return StanzaParser(self.folder, gpu)
+        from nli.syntax.spacy_parser import SpacyParser  # spaCy is slow to import
+
+        vectors = convert_vectors(
+            self.identity["checksum"], lambda: read_spacy_vectors(self.folder)
+        )
+        return SpacyParser(self.folder, vectors)
 
     def usable_gpus(self) -> int:
-        if self.name == "spacy" and not find_spec("cupy"):  # spaCy reaches a GPU through CuPy
+        if self.name == "spacy":
             return 0
         import torch
 

@@ -1,6 +1,7 @@
 """What a run on prepared features hands to the trainer."""
 
 from nli.bundle.folder import Description
+from nli.bundle.start import Start
 from nli.core.device import best_device, seeded
 from nli.features.arrays import Features
 from nli.training.loss import gold_loss, taught_loss
@@ -8,12 +9,17 @@ from nli.training.settings import TrainSettings
 from nli.training.trainer import Trainer
 
 
-def assemble(features: Features, description: Description, settings: TrainSettings) -> Trainer:
-    """For a new model, which trains on the split `train` and chooses its epoch on the others."""
+def assemble(
+    features: Features,
+    description: Description,
+    settings: TrainSettings,
+    start: Start | None = None,
+) -> Trainer:
+    """The model trains on the split `train` and chooses its epoch on the others."""
     device = best_device()
     splits = {name: description.dataset(x, device) for name, x in features.splits.items()}
     with seeded(settings.seed, device):
-        model = description.build()
+        model = start.build(description) if start else description.build()
     data = splits.pop("train")
     loss = gold_loss if data.teacher is None else taught_loss
     return Trainer(model, data, list(splits.values()), loss, settings)

@@ -6,6 +6,7 @@ from nli.core.settings import Settings
 
 
 class TrainSettings(Settings):
+    start: str | None = Field(default=None, min_length=1)
     seed: int = Field(default=0, ge=0, lt=2**32)
     epochs: int = Field(default=10, ge=1)
     patience: int | None = Field(default=None, ge=1)
@@ -19,6 +20,7 @@ class TrainSettings(Settings):
     warmup_steps: int = Field(default=200, ge=0)
     decay: float = Field(default=0.5, ge=0, le=1)
     clip: float | None = Field(default=5.0, gt=0)
+    calibrate: bool = False
     budget: int = Field(default=20_000, ge=1)
     devices: int = Field(default=1, ge=1)
     bf16: bool | None = None

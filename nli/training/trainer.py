@@ -6,7 +6,7 @@ generator's state, and a run that is resumed from one ends with the same weights
 
 import math
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from nli.core.progress import progress_bar, say
 from nli.errors import InputError
 from nli.features.batch import Dataset
 from nli.models.inference import predict_logits
+from nli.training.calibration import calibrate
 from nli.training.loss import Loss
 from nli.training.optimizer import learning_rate
 from nli.training.settings import TrainSettings
@@ -32,6 +33,7 @@ from nli.training.step import Step
 class History:
     step: int = 0
     seconds: float = 0.0
+    temperature: float = 1.0
     epochs: list[dict[str, float]] = field(default_factory=list)
 
     @property
@@ -41,10 +43,7 @@ class History:
 
 
 class Trainer:
-    """Trains `model` on `data`, and chooses the epoch on all of `dev` together.
-
-    `start` has weights to begin from, in place of the model's own.
-    """
+    """Trains `model` on `data`, and chooses the epoch on all of `dev` together."""
 
     def __init__(
         self,
@@ -53,11 +52,9 @@ class Trainer:
         dev: Sequence[Dataset],
         loss: Loss,
         settings: TrainSettings,
-        start: Mapping[str, torch.Tensor] | None = None,
     ) -> None:
         self.settings, self.device, self.ranks = settings, data.device, Ranks.current()
         self.model, self.data, self.dev = model.to(self.device), data, dev
-        self.model.load_state_dict({**model.state_dict(), **(start or {})})
         self.epoch_steps = math.ceil(len(data) / settings.batch_size)
         self.update = Step(self.model, data, loss, settings)
         self.history = History()
@@ -73,6 +70,8 @@ class Trainer:
             self._close_epoch()
             self._save(checkpoint)
         self.model.load_state_dict(self.best_weights)
+        if self.settings.calibrate:
+            self.history.temperature = calibrate(self.model, self.dev)
         return self.model.cpu().eval()
 
     def step(self, pairs: np.ndarray) -> None:

@@ -9,8 +9,8 @@ import pytest
 
 from nli.augment.edits.english import finish
 from nli.augment.edits.make import KINDS, make_edits
-from nli.corpus.labels import CONTRADICTION, ENTAILMENT, NEUTRAL, NON_ENTAILMENT
 from nli.syntax.tree import ROOT, Parse
+from nli.task.labels import CONTRADICTION, ENTAILMENT, NEUTRAL, NON_ENTAILMENT
 
 OLD_MAN = "An old man paints a red fence with a small brush."
 GIRL, COOK = "The girl opened a box.", "The cook washed a pan."

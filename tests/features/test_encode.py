@@ -1,8 +1,8 @@
 import numpy as np
 import pyarrow as pa
 
+from nli.core.vectors import Vectors, write_vectors
 from nli.features.encode import encode
-from nli.features.vectors import Vectors, write_vectors
 
 
 def test_arrays_hold_the_splits_own_trees_and_vectors(tmp_path):

@@ -7,9 +7,9 @@ import torch
 
 from nli.bundle.folder import Bundle, Description
 from nli.core.download import DownloadSettings
-from nli.corpus.labels import LABELS
 from nli.features.settings import VectorSettings
 from nli.features.sources import VectorSource
+from nli.task.labels import LABELS
 from tests.support.variants import narrow
 
 

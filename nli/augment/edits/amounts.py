@@ -4,7 +4,7 @@ from nli.augment.edits import words
 from nli.augment.edits.clause import Clause
 from nli.augment.edits.english import PAST, PRESENT, spell
 from nli.augment.edits.pool import Contrast, Pool
-from nli.corpus.labels import CONTRADICTION, NEUTRAL
+from nli.task.labels import CONTRADICTION, NEUTRAL
 
 # Determiners, by whether a statement stays true as its subject, or its predicate, says less.
 UPWARD = words.listed("some, a, several, at least two, at least five, more than three, a few")

@@ -4,7 +4,7 @@ from nli.augment.edits import words
 from nli.augment.edits.clause import Clause
 from nli.augment.edits.english import PAST, PRESENT
 from nli.augment.edits.pool import Contrast, Pool
-from nli.corpus.labels import CONTRADICTION, NEUTRAL
+from nli.task.labels import CONTRADICTION, NEUTRAL
 
 PLAIN_DENIALS = ("not", "n't", "not", "n't", "false")  # which every other denial entails
 

@@ -5,7 +5,7 @@ from itertools import permutations
 from nli.augment.edits.english import alike
 from nli.augment.edits.pool import Contrast, Pool
 from nli.augment.edits.sentence import COMMA, Sentence
-from nli.corpus.labels import NEUTRAL
+from nli.task.labels import NEUTRAL
 
 ROLES = ("obj", "iobj", "obl", "obl:agent", "nmod", "nsubj")
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from nli.augment.edits import amounts, assertion, in_place, roles, word_order
 from nli.augment.edits.english import finish
 from nli.augment.edits.pool import Contrast, NoSentence, Pool
-from nli.corpus.labels import ENTAILMENT
 from nli.syntax.tree import Parse
+from nli.task.labels import ENTAILMENT
 
 
 class Edit(NamedTuple):

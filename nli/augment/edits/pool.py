@@ -9,8 +9,8 @@ from nli.augment.edits import words
 from nli.augment.edits.clause import Clause, Noun, read_clause
 from nli.augment.edits.english import PAST, PAST_PROGRESSIVE, PRESENT, PROGRESSIVE, alike
 from nli.augment.edits.sentence import Sentence, first_sentence
-from nli.corpus.labels import NON_ENTAILMENT
 from nli.syntax.tree import Parse
+from nli.task.labels import NON_ENTAILMENT
 
 T = TypeVar("T")
 TENSES = (PAST, PAST, PAST, PRESENT, PRESENT, PROGRESSIVE, PROGRESSIVE, PAST_PROGRESSIVE)

@@ -47,7 +47,7 @@ def _contrast(pool: Pool, parts_of_speech: tuple[str, ...]) -> Contrast | None:
 
 def _exchanged(order: list[int], exchange: Exchange) -> list[int]:
     one, other = exchange
-    moves = {word: [] for word in one + other} | {one[0]: other, other[0]: one}
+    moves = {word: Span() for word in one + other} | {one[0]: other, other[0]: one}
     return [word for at in order for word in moves.get(at, [at])]
 
 

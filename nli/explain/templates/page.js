@@ -29,3 +29,15 @@ for (const section of document.querySelectorAll("section")) {
   section.addEventListener("focusin", point);
   section.addEventListener("mouseleave", () => light(section));
 }
+
+document.querySelector(".filters")?.addEventListener("input", ({ currentTarget: filters }) => {
+  const wanted = (name) => filters.querySelector(`[name=${name}]`)?.value ?? "";
+  const words = wanted("words").toLowerCase().split(/\s+/);
+  const sections = [...document.querySelectorAll("section")];
+  for (const section of sections) {
+    const text = [...section.querySelectorAll(".text")].map((x) => x.textContent.toLowerCase()).join(" ");
+    const fits = (name) => ["", section.dataset[name]].includes(wanted(name));
+    section.hidden = !(fits("gold") && fits("predicted") && words.every((word) => text.includes(word)));
+  }
+  filters.querySelector("output").value = `${sections.filter((x) => !x.hidden).length} of ${sections.length}`;
+});

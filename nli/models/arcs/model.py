@@ -9,7 +9,7 @@ from torch.nn.functional import gelu
 
 from nli.features.batch import Batch
 from nli.layers.attention import align, attend
-from nli.layers.output import Alignment, Output, Shape
+from nli.layers.output import Alignment, Output, OutputLayer, Shape
 from nli.models.arcs.links import LIKENESSES, Links, links_of
 from nli.models.arcs.settings import ArcsSettings
 from nli.ops.packed import Dropout, gather_sum, group_sum, inner_products
@@ -67,7 +67,7 @@ class Arcs(nn.Module):
         self.context = Messages(width, shape.relations)
         self.meetings = nn.ModuleList(Meeting(width) for _ in blocks)
         self.messages = nn.ModuleList(Messages(width, shape.relations) for _ in blocks)
-        ballot = nn.Linear(width, shape.labels)
+        ballot = OutputLayer(width, shape.labels)
         self.vote = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width), nn.GELU(), ballot)
         with torch.no_grad():
             for weight in ballot.parameters():

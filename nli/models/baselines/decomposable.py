@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from nli.features.batch import Batch, Runs, runs
 from nli.layers.attention import align, attend
-from nli.layers.output import Output, Shape
+from nli.layers.output import Output, OutputLayer, Shape
 from nli.layers.small import relu_layer
 from nli.models.baselines.settings import BaselineSettings
 from nli.ops.packed import Dropout, grid, group_sum, inner_products
@@ -27,7 +27,7 @@ class Decomposable(nn.Module):
             for width in (hidden, 2 * hidden, 2 * hidden)
         )
         nn.init.normal_(self.h.get_parameter("0.0.weight"), std=0.01)  # it reads sums over words
-        self.classifier = nn.Linear(hidden, shape.labels)
+        self.classifier = OutputLayer(hidden, shape.labels)
 
     def forward(self, batch: Batch) -> Output:
         (p, p_runs), (h, h_runs) = (

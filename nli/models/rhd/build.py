@@ -4,7 +4,7 @@ import torch
 from torch import nn
 
 from nli.layers.encoder import Encoder, load_encoder
-from nli.layers.output import Shape
+from nli.layers.output import OutputLayer, Shape
 from nli.models.rhd.ablations import InnerProducts, SecondPass, Whole, WholeMatch
 from nli.models.rhd.committee import Committee
 from nli.models.rhd.compare import Compare, Match
@@ -38,7 +38,9 @@ def _member(settings: RHDSettings, shape: Shape, encoder: Encoder | None) -> RHD
         **_matching(settings, width),
         pool=Pool(mean=settings.pooling == "mean"),
         dropout=Dropout(settings.dropout),
-        q=nn.Sequential(nn.Linear(4 * hidden, hidden), nn.ReLU(), nn.Linear(hidden, shape.labels)),
+        q=nn.Sequential(
+            nn.Linear(4 * hidden, hidden), nn.ReLU(), OutputLayer(hidden, shape.labels)
+        ),
     )
     _initialise(model)
 

@@ -9,8 +9,8 @@ from matplotlib import colormaps, rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from nli.corpus.roles import judged_splits, titled
 from nli.project.study.results import Results
+from nli.task.roles import judged_splits, titled
 
 STYLE = {
     "axes.grid": True,

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from nli.corpus.roles import DEV_EDITS, choosing_splits, judged_splits, titled
+from nli.evaluation.significance import Difference, compare
 from nli.project.study.groups import group_tables
 from nli.project.study.languages import language_tables
 from nli.project.study.results import Results
-from nli.project.study.significance import Difference, compare
 from nli.project.study.spec import Study
 from nli.project.study.table import Table, percent
+from nli.task.roles import DEV_EDITS, choosing_splits, judged_splits, titled
 
 LEVEL = 0.05
 CHALLENGES = {

@@ -1,11 +1,31 @@
-"""The labels, in the order of a model's outputs."""
+"""The labels, in the order of a model's outputs, and how people spell them."""
 
+import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 LABELS = ("entailment", "neutral", "contradiction")
 ENTAILMENT, NEUTRAL, CONTRADICTION = LABELS
 NON_ENTAILMENT = "non-entailment"  # neutral or contradiction, in a corpus that has two labels
 NLI_LABELS = {*LABELS, NON_ENTAILMENT}
+# These tell that a corpus is NLI. The shorter ones could be anybody's classes.
+TELLING = {
+    **dict.fromkeys([ENTAILMENT, "entails", "entailed"], ENTAILMENT),
+    **dict.fromkeys([CONTRADICTION, "contradictory", "contradicts"], CONTRADICTION),
+    **dict.fromkeys(["nonentailment", "notentailment", "notentailed"], NON_ENTAILMENT),
+}
+SPELLINGS = {
+    **TELLING,
+    **dict.fromkeys(["e", "supports"], ENTAILMENT),
+    **dict.fromkeys([NEUTRAL, "n", "notenoughinfo", "nei"], NEUTRAL),
+    **dict.fromkeys(["c", "refutes"], CONTRADICTION),
+}
+
+
+@lru_cache(maxsize=4096)
+def plain(name: str) -> str:
+    """A name without case, spaces or separators."""
+    return re.sub(r"[\W_]", "", name).lower()
 
 
 def label_set(found: Collection[str]) -> Sequence[str]:
@@ -32,3 +52,9 @@ def fold(label: str, labels: Collection[str]) -> str:
 def can_score(label: str, labels: Collection[str]) -> bool:
     """Whether a model with these outputs can be scored on a pair with this gold label."""
     return label in labels or NLI_LABELS.issuperset([label, *labels])
+
+
+def answer(labels: Sequence[str], probabilities: Sequence[float]) -> tuple[str, dict[str, float]]:
+    """The likeliest label, and each one's probability."""
+    by_label = dict(zip(labels, probabilities, strict=True))
+    return max(by_label, key=by_label.__getitem__), by_label

@@ -1,35 +1,25 @@
-"""A model over all pairs of a source: writing its predictions, or scoring them."""
+"""Writing all pairs of a source, each with its prediction."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import Any, BinaryIO
 
 import pyarrow as pa
 
-from nli.core.progress import progress_bar
 from nli.corpus.columns import SIDES
-from nli.corpus.labelling import plain
-from nli.evaluation.scores import scores
 from nli.formats.write import WRITERS
-from nli.predict.predictor import Pair, Prediction, Predictor
-from nli.predict.source import Source, named_values
+from nli.predict.source import Pair, Source, named_values
+from nli.predict.stream import Prediction, Stream
+from nli.task.labels import plain
 
 ANSWER = re.compile(r"(input_)*(label|probabilities|p_.+)", re.IGNORECASE)
 
 
-def predictions(
-    predictor: Predictor, pairs: Iterable[Pair], total: int
-) -> Iterator[tuple[Pair, Prediction]]:
-    return iter(progress_bar("Predicting", iterable=predictor.stream(pairs), total=total))
-
-
-def write_predictions(predictor: Predictor, source: Source, stream: BinaryIO, kind: str) -> None:
+def write_predictions(stream: Stream, source: Source, output: BinaryIO, kind: str) -> None:
     """The source's columns, then ours. In a table, each probability has a column."""
     ours = {"label": pa.string()}
-    ours |= {f"p_{label}": pa.float32() for label in predictor.description.labels}
-    if predictor.translator:
+    ours |= {f"p_{label}": pa.float32() for label in stream.model.labels}
+    if stream.translator:
         ours |= {f"translation_{part}": pa.string() for part in (*SIDES, "fault")}
     names = _kept_names(source, {*ours, "probabilities"})
     theirs = {names[name]: each for name, each in source.types().items()}
@@ -43,8 +33,8 @@ def write_predictions(predictor: Predictor, source: Source, stream: BinaryIO, ki
             row |= {f"p_{label}": share for label, share in found.probabilities.items()}
         return row | {f"translation_{part}": text for part, text in found.translation.items()}
 
-    rows = (row(*each) for each in predictions(predictor, source.pairs(), source.size))
-    WRITERS[kind](stream, rows, pa.schema(theirs | ours))
+    rows = (row(*each) for each in stream.with_progress(source.pairs(), source.size))
+    WRITERS[kind](output, rows, pa.schema(theirs | ours))
 
 
 def _kept_names(source: Source, ours: set[str]) -> dict[str, str]:
@@ -68,15 +58,3 @@ def _kept_names(source: Source, ours: set[str]) -> dict[str, str]:
             kept = f"input_{kept}"
         names[name] = kept
     return names
-
-
-def score(predictor: Predictor, source: Source) -> dict[str, Any]:
-    outcomes: Counter[tuple[str, str]] = Counter()
-    faults: Counter[str | None] = Counter()
-    for pair, found in predictions(predictor, source.labelled(), source.labelled_size):
-        outcomes[str(pair.gold_label), found.label] += 1
-        faults[found.translation.get("fault")] += 1
-    del faults[None]
-    result = scores(outcomes, predictor.description.labels)
-    result["unlabelled"] = source.size - source.labelled_size
-    return result | ({"translation_faults": faults} if predictor.translator else {})

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import ttest_rel
 
-from nli.project.study.significance import compare
+from nli.evaluation.significance import compare
 
 
 def one_run(rng, accuracy, pairs=2000):

@@ -1,0 +1,78 @@
+"""A loaded model at work on any number of raw pairs, a bounded part at a time."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from nli.core.progress import progress_bar
+from nli.corpus.pairs import passages
+from nli.corpus.records import language_code
+from nli.errors import InputError
+from nli.explain.explanation import Explanation
+from nli.predict.models import Model, Rows
+from nli.predict.source import Pair
+from nli.predict.workers import in_order
+from nli.task.labels import answer
+
+CHARACTERS_AT_ONCE = 60_000
+PAIRS_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Prediction:
+    label: str
+    probabilities: dict[str, float]
+    translation: dict[str, str | None] = field(default_factory=dict)
+
+
+class Stream:
+    def __init__(
+        self, model: Model, language: str = "en", translator: str | None = None, workers: int = 1
+    ) -> None:
+        self.model, self.language, self.translator = model, language_code(language), None
+        if translator and self.language == "en":
+            raise InputError("A translator needs the pairs' language. Give it with --language.")
+        if workers < 1:
+            raise InputError(f"workers is {workers}. It must be at least 1.")
+        model.load()
+        if self.language != "en":
+            from nli.translation.pairs import PairTranslator
+
+            self.translator = PairTranslator(self.language, translator, model.device)
+        self.workers = workers if model.can_fork and not self.translator else 1
+
+    def predictions(self, pairs: Iterable[Pair]) -> Iterator[tuple[Pair, Prediction]]:
+        found = in_order(self.model.probabilities, self._english(pairs), self.workers)
+        for (part, translations), shares in found:
+            for pair, own, english in zip(part, shares.tolist(), translations, strict=True):
+                yield pair, Prediction(*answer(self.model.labels, own), english)
+
+    def with_progress(self, pairs: Iterable[Pair], total: int) -> Iterator[tuple[Pair, Prediction]]:
+        return iter(progress_bar("Predicting", iterable=self.predictions(pairs), total=total))
+
+    def explanations(self, pairs: Iterable[Pair]) -> Iterator[Explanation]:
+        self.model.check_explainable()
+        for (_, translations), rows in self._english(pairs):
+            yield from self.model.explain(rows, translations)
+
+    def _english(self, pairs: Iterable[Pair]) -> Iterator[tuple[tuple[list[Pair], Rows], Rows]]:
+        """Each part's pairs and their translations, and the rows that the model reads."""
+        for part in _parts(pairs):
+            rows = [passages(pair._asdict(), pair.place) for pair in part]
+            translations: Rows = [{} for _ in part]
+            if self.translator:
+                translations = self.translator.translate(rows)
+                rows = list(map(passages, translations, (pair.place for pair in part)))
+            placed = [row | {"place": pair.place} for row, pair in zip(rows, part, strict=True)]
+            yield (part, translations), placed
+
+
+def _parts(pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
+    part, characters = [], 0
+    for pair in pairs:
+        part.append(pair)
+        characters += len(str(pair.premise)) + len(str(pair.hypothesis))
+        if len(part) == PAIRS_AT_ONCE or characters >= CHARACTERS_AT_ONCE:
+            yield part
+            part, characters = [], 0
+    if part:
+        yield part

@@ -1,0 +1,12 @@
+# Fine-tune the shipped model on the pairs in data/user
+data:
+  corpus: folder
+model:
+  dropout: 0.1
+train:
+  start: ready
+  epochs: 8
+  lr: 0.001
+  encoder_lr: 0.00002
+  warmup_steps: 10
+  decay: 0.8

@@ -1,0 +1,52 @@
+"""What is refused before the application sees it."""
+
+import ipaddress
+import re
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+MOST_BYTES = 1_000_000
+TOO_LARGE = f"The request has more than {MOST_BYTES:,} bytes. Send fewer pairs at once."
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host.lower() == "localhost" or ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return False
+
+
+class Guard:
+    """A web page can reach a server on loopback, and by rebinding its own name can even read it."""
+
+    def __init__(self, app: ASGIApp, local: bool) -> None:
+        self.app, self.local = app, local
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and (refusal := self._refusal(Headers(scope=scope))):
+            await JSONResponse({"detail": refusal[1]}, refusal[0])(scope, receive, send)
+            return
+        size = 0
+
+        async def counted() -> Message:
+            """A body that comes in chunks has no stated length."""
+            nonlocal size
+            message = await receive()
+            if (size := size + len(message.get("body", b""))) > MOST_BYTES:
+                raise HTTPException(413, TOO_LARGE)
+            return message
+
+        await self.app(scope, counted, send)
+
+    def _refusal(self, headers: Headers) -> tuple[int, str] | None:
+        host, origin = headers.get("host", ""), headers.get("origin")
+        if self.local and not is_loopback(re.sub(r":\d+$", "", host)):
+            return 403, "This server answers only as localhost. To open it to others, give --host."
+        if self.local and origin not in (None, f"http://{host}"):
+            return 403, "This server does not answer the pages of other sites."
+        if int(headers.get("content-length", 0)) > MOST_BYTES:
+            return 413, TOO_LARGE
+        return None
