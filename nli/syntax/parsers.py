@@ -6,9 +6,8 @@ from pathlib import Path
 
 from nli.core.download import DownloadSettings
 from nli.core.files import fingerprint, read_json
-from nli.core.vectors import convert_vectors
 from nli.syntax.settings import ParserName
-from nli.syntax.spacy_model import ARCHIVE, MODEL, fetch_spacy_model, read_spacy_vectors
+from nli.syntax.spacy_model import ARCHIVE, MODEL, fetch_spacy_model
 from nli.syntax.stanza_parser import StanzaParser, fetch_stanza_models
 from nli.syntax.tree import Parser
 
@@ -26,10 +25,7 @@ class ParserModel:
             return StanzaParser(self.folder, gpu)
         from nli.syntax.spacy_parser import SpacyParser  # spaCy is slow to import
 
-        vectors = convert_vectors(
-            self.identity["checksum"], lambda: read_spacy_vectors(self.folder)
-        )
-        return SpacyParser(self.folder, vectors)
+        return SpacyParser(self.folder, self.identity["checksum"])
 
     def usable_gpus(self) -> int:
         if self.name == "spacy":

@@ -9,7 +9,8 @@ import numpy as np
 import spacy
 from spacy.tokens import Doc
 
-from nli.core.vectors import Vectors
+from nli.core.vectors import convert_vectors
+from nli.syntax.spacy_model import read_spacy_vectors
 from nli.syntax.spacy_network import Network, TorchOps
 from nli.syntax.tree import ROOT, Parse
 from nli.syntax.universal import to_universal
@@ -20,8 +21,9 @@ MOST_WORDS = 50_000  # spaCy remembers each that it has seen, until it is loaded
 
 
 class SpacyParser:
-    def __init__(self, folder: Path, vectors: Vectors) -> None:
-        self.folder, self.vectors = folder, vectors
+    def __init__(self, folder: Path, checksum: str) -> None:
+        self.folder = folder
+        self.vectors = convert_vectors(checksum, lambda: read_spacy_vectors(folder))
         self._load()
 
     def _load(self) -> None:

@@ -15,8 +15,21 @@ from nli.task.labels import CONTRADICTION, ENTAILMENT, NEUTRAL, NON_ENTAILMENT
 OLD_MAN = "An old man paints a red fence with a small brush."
 GIRL, COOK = "The girl opened a box.", "The cook washed a pan."
 TEXTS = [OLD_MAN, GIRL, COOK, "Two dogs running on a beach."]
+TEXTS += ["Anna sent Peter to Rome and Paris.", "Cats and dogs do not chase mice."]
 # The kind, a premise, a hypothesis, and their label.
 EXPECTED = [
+    (
+        "names",
+        "Anna sent Peter to Paris and Rome.",
+        "Anna sent Peter to Rome and Paris.",
+        ENTAILMENT,
+    ),
+    (
+        "names",
+        "Peter sent Anna to Rome and Paris.",
+        "Anna sent Peter to Rome and Paris.",
+        NON_ENTAILMENT,
+    ),
     (
         "cut",
         "A man paints a red fence with a small brush.",
@@ -236,3 +249,12 @@ def test_any_forest_gives_well_formed_pairs_or_none():
         assert edit.premise != edit.hypothesis
         assert edit.premise.endswith(".") and edit.hypothesis.endswith(".")
     assert make_edits([], 5, 0) == []
+
+
+def test_word_order_keeps_every_word_and_never_parts_two_conjuncts_for_a_wrong_label(spacy_parser):
+    edits = edits_of(spacy_parser, "Cats and dogs do not chase mice.", "words")
+    assert {edit.label for edit in edits} == {ENTAILMENT, NON_ENTAILMENT}
+    for edit in edits:
+        premise, hypothesis = (text.lower().strip(".").split() for text in edit[1:3])
+        assert sorted(premise) == sorted(hypothesis)
+        assert (premise[-1] == hypothesis[-1]) == (edit.label == ENTAILMENT)

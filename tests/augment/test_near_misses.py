@@ -1,6 +1,6 @@
 import numpy as np
 
-from nli.augment.near_misses import borrowed, reworded
+from nli.augment.near_misses import Rewording, borrowed
 
 
 def test_a_premise_borrows_the_hypothesis_that_shares_its_rarer_words():
@@ -22,6 +22,8 @@ def test_one_word_changes_for_another_of_its_form(spacy_parser):
     def vectors(words):
         return np.ones((len(words), 2), np.float32), np.ones(len(words), bool)
 
-    found = reworded(list(zip(texts, spacy_parser.parse(texts), strict=True)), vectors, 20, 0)
+    rewording = Rewording(list(zip(texts, spacy_parser.parse(texts), strict=True)), vectors)
+    found = rewording.sentences(20, 0)
     expected = [("An owl sat.", "A cat sat."), ("We are near a cat.", "We are near an owl.")]
     assert set(found) == {*expected, *(pair[::-1] for pair in expected)}
+    assert rewording.pairs([("It hoots.", texts[0])], 20, 0) == [("It hoots.", "A cat sat.")]

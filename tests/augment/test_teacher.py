@@ -2,14 +2,18 @@ import numpy as np
 import pytest
 import torch
 
-from nli.augment import teacher as module
-from nli.augment.teacher import Teacher
+from nli.augment.teacher import answers
+from nli.catalog import classifier as module
 from nli.corpus.pairs import build_split, records_of
 from nli.errors import InputError
 from tests.support.files import HEADER
 from tests.support.tiny_encoder import tiny_classifier
 
 PAIRS = [("a b", "c"), ("d e f g h", "i j"), ("k", "l m n"), ("a b", "c"), ("o " * 70, "p")]
+
+
+def teacher_in(folder):
+    return module.Classifier(folder, "teacher", torch.device("cpu"))
 
 
 def table(pairs):
@@ -25,8 +29,8 @@ def table(pairs):
     ],
 )
 def test_answers_are_in_our_order_and_no_text_is_cut(tmp_path, labels, order):
-    teacher = Teacher(tiny_classifier(tmp_path / "t", labels))
-    *found, too_long = teacher.answers(table(PAIRS), tmp_path)
+    teacher = teacher_in(tiny_classifier(tmp_path / "t", labels))
+    *found, too_long = answers(teacher, table(PAIRS), tmp_path)
     with torch.no_grad():
         alone = [teacher.model(**teacher.tokenizer(*x, return_tensors="pt")) for x in PAIRS[:-1]]
     expected = torch.cat([each.logits for each in alone]).softmax(1)[:, order].numpy()
@@ -35,7 +39,7 @@ def test_answers_are_in_our_order_and_no_text_is_cut(tmp_path, labels, order):
 
 
 def test_each_pair_is_read_once_even_across_an_interruption(tmp_path, monkeypatch):
-    teacher, read = Teacher(tiny_classifier(tmp_path / "t", ["e", "n", "c"])), []
+    teacher, read = teacher_in(tiny_classifier(tmp_path / "t", ["e", "n", "c"])), []
 
     def note(_, __, inputs):
         read.append(len(inputs["input_ids"]))
@@ -45,13 +49,13 @@ def test_each_pair_is_read_once_even_across_an_interruption(tmp_path, monkeypatc
     monkeypatch.setitem(module.PIECES_AT_ONCE, "cpu", 1)
     teacher.model.register_forward_pre_hook(note, with_kwargs=True)
     with pytest.raises(KeyboardInterrupt):
-        teacher.answers(table(PAIRS), tmp_path)
-    found = teacher.answers(table(PAIRS), tmp_path)
+        answers(teacher, table(PAIRS), tmp_path)
+    found = answers(teacher, table(PAIRS), tmp_path)
     assert read == [1] * 4  # three distinct pairs that fit, and the one that was interrupted
-    again = Teacher(teacher.name)
-    assert (again.answers(table(PAIRS), tmp_path) == found).all() and "model" not in vars(again)
+    again = teacher_in(teacher.name)
+    assert (answers(again, table(PAIRS), tmp_path) == found).all() and "model" not in vars(again)
 
 
 def test_a_classifier_whose_labels_are_not_named_is_refused(tmp_path):
     with pytest.raises(InputError, match="has the labels LABEL_0, LABEL_1"):
-        Teacher(tiny_classifier(tmp_path / "t", ["LABEL_0", "LABEL_1"]))
+        teacher_in(tiny_classifier(tmp_path / "t", ["LABEL_0", "LABEL_1"]))

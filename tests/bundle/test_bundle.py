@@ -73,3 +73,11 @@ def test_saving_replaces_a_model_and_nothing_else(saved):
         with pytest.raises(InputError, match="holds something that is no model"):
             bundle.save(other)
     assert Bundle.load(saved).description == bundle.description
+
+
+def test_an_edited_card_is_kept_when_a_model_is_saved_over_it(saved):
+    bundle = Bundle.load(saved)
+    bundle.save(saved)
+    (saved / "README.md").write_text("mine")
+    bundle.save(saved)
+    assert [x.read_text()[:4] for x in sorted(saved.glob("README*"))] == ["mine", "---\n"]

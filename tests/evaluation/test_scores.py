@@ -1,12 +1,16 @@
-from collections import Counter
-
+import numpy as np
 import pytest
 
 from nli.evaluation.scores import scores
+from nli.task.labels import LABELS
+
+
+def sure(gold, predicted, labels):
+    return scores(gold, np.eye(len(labels))[[labels.index(x) for x in predicted]], labels)
 
 
 def test_scores_of_a_worked_example():
-    result = scores(Counter(zip("aaabbc", "aabbaa", strict=True)), "abc")
+    result = sure("aaabbc", "aabbaa", "abc")
     counts = [list(row.values()) for row in result["confusion"].values()]
     assert counts == [[2, 1, 0], [1, 1, 0], [1, 0, 0]]
     assert (result["accuracy"], result["pairs"]) == (0.5, 6)
@@ -14,7 +18,7 @@ def test_scores_of_a_worked_example():
 
 
 def test_the_interval_is_wilsons():
-    result = scores({("a", "a"): 81, ("a", "b"): 19}, "ab")
+    result = sure("a" * 100, "a" * 81 + "b" * 19, "ab")
     p, n, z = 0.81, 100, 1.959964
     half = z * (p * (1 - p) / n + z**2 / (4 * n**2)) ** 0.5
     expected = [(p + z**2 / (2 * n) + sign * half) / (1 + z**2 / n) for sign in (-1, 1)]
@@ -22,4 +26,15 @@ def test_the_interval_is_wilsons():
 
 
 def test_a_label_that_never_occurs_has_no_f1():
-    assert scores({("a", "a"): 3}, "ab")["f1"] == {"a": 1}
+    assert sure("aaa", "aaa", "ab")["f1"] == {"a": 1}
+
+
+def test_the_calibration_error_weighs_each_bins_gap():
+    shares = np.array([[0.9, 0.1]] * 4 + [[0.45, 0.55]] * 2)
+    expected = 4 / 6 * (0.9 - 3 / 4) + 2 / 6 * (1 - 0.55)
+    assert scores("aaabbb", shares, "ab")["calibration_error"] == pytest.approx(expected)
+
+
+def test_confidence_in_non_entailment_is_that_in_neutral_and_contradiction():
+    result = scores(["non-entailment"], np.array([[0.2, 0.5, 0.3]]), LABELS)
+    assert (result["accuracy"], result["calibration_error"]) == (1, pytest.approx(0.2))

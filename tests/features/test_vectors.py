@@ -60,9 +60,9 @@ def test_unknown_words_share_a_hundred_fixed_vectors(load):
 
 
 def test_a_source_is_converted_once_and_an_edit_is_noticed(load, cache):
-    matrix = load(TEXT).matrix.filename
+    matrix = load(TEXT).folder / "matrix.f32"
     written = matrix.stat().st_mtime_ns
-    assert load(TEXT).matrix.filename.stat().st_mtime_ns == written
+    assert (load(TEXT).folder / matrix.name).stat().st_mtime_ns == written
     assert load(b"the 5 5\n").look_up(["the"])[0].tolist() == [[5, 5]]
 
 

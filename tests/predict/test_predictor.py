@@ -1,4 +1,5 @@
 import itertools
+import multiprocessing
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,8 @@ from nli.core.download import DownloadSettings
 from nli.errors import InputError
 from nli.features.settings import VectorSettings
 from nli.features.sources import VectorSource
-from nli.predict.predictor import PAIRS_AT_ONCE, Pair
+from nli.predict.source import Pair
+from nli.predict.stream import PAIRS_AT_ONCE
 from nli.syntax.parsers import ParserModel
 from tests.support.data import glove_text, toy_rows
 from tests.support.models import save_model
@@ -42,7 +44,7 @@ def state():
     settings = torch.get_num_threads(), torch.backends.mkldnn.matmul.fp32_precision
     return handlers, random, settings, {k: v for k, v in os.environ.items() if "KMP" not in k}
 before = state()
-import nli, nli.cli.app, nli.predict.jobs
+import nli, nli.cli.app, nli.predict.labelled_file
 model = nli.Predictor.load(sys.argv[1], device="cpu")
 model.predict([("A dog runs.", "It moves.")])
 assert state() == before and not nli.core.device._reuse_freed_memory.cache_info().misses
@@ -57,14 +59,16 @@ def test_predicting_leaves_its_host_alone_and_imports_only_what_it_needs(model_f
 
 
 def test_a_device_that_cannot_be_used_is_refused(model_folder):
-    assert Predictor.load(model_folder, device="meta").model.root.is_meta
+    assert Predictor.load(model_folder, device="meta").stream.model.bundle.model.root.is_meta
     with pytest.raises(InputError, match="The device cuda:99 cannot be used"):
         Predictor.load(model_folder, device="cuda:99")
 
 
 def test_an_endless_stream_is_read_a_part_at_a_time(model_folder):
     numbers = itertools.count()
-    stream = Predictor.load(model_folder).stream(Pair("a", "b", str(k)) for k in numbers)
+    stream = Predictor.load(model_folder).stream.predictions(
+        Pair("a", "b", str(k)) for k in numbers
+    )
     assert [pair.place for pair, _ in itertools.islice(stream, 3)] == ["0", "1", "2"]
     assert next(numbers) == PAIRS_AT_ONCE
 
@@ -73,9 +77,9 @@ def test_an_endless_stream_is_read_a_part_at_a_time(model_folder):
     ("pairs", "message"),
     [
         (("ab", "cd"), "Pass a list of"),
-        ([("a", "b"), ("a", " ")], "Pair 2: the hypothesis is empty"),
-        ([("a " * 1001, "b")], "Pair 1: the premise has 1,001 words"),
-        ([("a, " * 200, "b, " * 200)], "Pair 1: 400 by 400 words"),
+        ([("a", "b"), ("a", " ")], "row 2: the hypothesis is empty"),
+        ([("a " * 1001, "b")], "row 1: the premise has 1,001 words"),
+        ([("a, " * 200, "b, " * 200)], "row 1: 400 by 400 words"),
     ],
 )
 def test_bad_pairs_are_explained(model_folder, pairs, message):
@@ -118,3 +122,12 @@ def test_pairs_in_another_language_are_scored_as_their_translations(model_folder
     english = found.translation["premise"], found.translation["hypothesis"]
     assert all("house" in text for text in english) and found.translation["fault"] is None
     assert found.probabilities == Predictor.load(model_folder).predict([english])[0].probabilities
+
+
+def test_workers_give_the_same_answers_in_order_and_pass_on_a_refusal(model_folder, monkeypatch):
+    monkeypatch.setattr("nli.predict.stream.PAIRS_AT_ONCE", 1)
+    alone, shared = (Predictor.load(model_folder, workers=k) for k in (1, 2))
+    assert shared.predict(PAIRS * 2) == alone.predict(PAIRS * 2)
+    with pytest.raises(InputError, match="row 7: 400 by 400 words"):
+        shared.predict([*PAIRS, ("a, " * 200, "b, " * 200), *PAIRS])
+    assert not multiprocessing.active_children()

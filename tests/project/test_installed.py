@@ -49,14 +49,28 @@ def programs(tmp_path):
     return install("wheel", tmp_path / "wheel")
 
 
-def test_a_git_url_installs_the_same_files_as_a_wheel(programs, tmp_path):
+def test_a_git_url_and_a_wheel_install_the_same_files_and_answer_at_once(programs, tmp_path):
     def files(programs):
         [package] = programs.parent.glob("lib/*/site-packages/nli")
         found = (x for x in package.rglob("*") if x.is_file() and x.suffix != ".pyc")
         return {x.relative_to(package): x.read_bytes() for x in found}
 
-    assert files(install("git", tmp_path)) == files(programs)
-    assert Path("explain/templates/page.html") in files(programs)
+    from_git = install("git", tmp_path)
+    assert files(from_git) == files(programs)
+    assert {Path("explain/templates/page.html"), Path("py.typed")} <= files(programs).keys()
+    for installed in programs, from_git:
+        command = [installed / "nli", "predict", "-p", "A dog runs.", "-h", "No dog runs."]
+        result = subprocess.run(
+            command,
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            env=os.environ | {"PYTHONPATH": ""},
+        )
+        assert (
+            "Model: ready" in result.stderr
+            and json.loads(result.stdout)["label"] == "contradiction"
+        )
 
 
 def test_from_installing_to_predicting_with_a_two_label_file_of_ones_own(programs, tmp_path):

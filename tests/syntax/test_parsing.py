@@ -7,17 +7,19 @@ import pandas as pd
 import psutil
 import pyarrow as pa
 import pytest
+import spacy
 
 from nli.core.download import DownloadSettings
 from nli.core.files import fingerprint
 from nli.core.tables import read_table
-from nli.corpus.pairs import text_id
+from nli.corpus.pairs import clean_text, text_id
 from nli.errors import InputError
+from nli.predict.behaviour import BUILT_IN
 from nli.syntax.parsers import fetch_parser
 from nli.syntax.store import ParseStore, write_triplets
 from nli.syntax.tree import CONVERSION, ROOT, Parse
 from nli.syntax.workers import parse_missing
-from tests.support.workspace import PROJECT
+from tests.support.workspace import PROJECT, SHARED
 
 
 @pytest.fixture(scope="module")
@@ -110,3 +112,27 @@ def test_a_killed_parse_keeps_its_shards_and_leaves_no_worker(spacy_model, tmp_p
     assert parse_many(tmp_path, 2) == 3000 - kept
     assert parse_many(tmp_path, 2) == 0
     assert len(set(store.known_ids())) == len(store.known_ids()) == 3000
+
+
+def test_our_network_and_rules_give_spacys_own_trees(spacy_model, spacy_parser, monkeypatch):
+    texts = BUILT_IN.read_text().splitlines()
+    texts += [
+        "There's a zxqv here, and it is there. I can't!",
+        "x",
+        " ".join(texts),
+        "Ünï 3.5% :-)",
+    ]
+    if (real := SHARED / "corpora/multinli/dev_matched.jsonl.gz").exists():
+        texts += pd.read_json(real, lines=True, nrows=300)["sentence1"].map(clean_text).tolist()
+    theirs = list(spacy.load(spacy_model.folder, exclude=["lemmatizer", "ner"]).pipe(texts))
+    docs = list(map(spacy_parser.nlp.tokenizer, texts))
+    for doc, own, parse in zip(theirs, docs, list(spacy_parser.native_parses(docs)), strict=True):
+        assert own.tensor == pytest.approx(doc.tensor, abs=1e-4)
+        heads = [ROOT if word.head == word else word.head.i for word in doc]
+        expected = [(x.text, x.dep_, x.pos_, str(x.morph)) for x in doc]
+        assert parse.head == heads
+        assert list(zip(parse.word, *parse[3:], strict=True)) == expected
+
+    before = spacy_parser.parse(texts[:3])
+    monkeypatch.setattr("nli.syntax.spacy_parser.MOST_WORDS", 0)
+    assert spacy_parser.parse(texts[:3]) == before and "zxqv" not in spacy_parser.nlp.vocab.strings

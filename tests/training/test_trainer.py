@@ -66,14 +66,14 @@ def test_it_stops_early_and_returns_the_best_epoch(tmp_path):
     )
 
 
-def test_it_is_handed_its_loss_and_starting_weights(tmp_path):
+def test_it_is_handed_its_loss_and_model(tmp_path):
     given = trainer()
-    start = {"q.2.bias": torch.tensor([0.0, 9.0, 0.0])}
+    given.model.load_state_dict({"q.2.bias": torch.tensor([0.0, 9.0, 0.0])}, strict=False)
 
     def third_label(logits, batch):
         return -logits.log_softmax(1)[:, 2].sum()
 
-    run = Trainer(given.model, given.data, given.dev, third_label, given.settings, start)
+    run = Trainer(given.model, given.data, given.dev, third_label, given.settings)
     assert predict_logits(run.model, run.data).argmax(1).unique().tolist() == [1]
     for _ in range(15):
         run.step(np.arange(8))
@@ -126,3 +126,13 @@ def test_a_killed_run_resumes_within_the_epoch_to_the_same_weights(optimizer, ki
     assert 0 < len(steps) == whole.history.step - killed_at
     assert resumed.history.epochs == whole.history.epochs
     assert torch.equal(weights(resumed), weights(whole))
+
+
+def test_calibration_divides_the_logits_and_fits_dev_better(tmp_path):
+    plain, scaled = trainer(), trainer(calibrate=True)
+    [dev] = plain.dev[:1]
+    before, after = (predict_logits(x.run(tmp_path / f"{id(x)}.pt"), dev) for x in (plain, scaled))
+    assert scaled.history.temperature != 1
+    torch.testing.assert_close(after * scaled.history.temperature, before)
+    losses = [torch.nn.functional.cross_entropy(x, dev.label[:-1]) for x in (before, after)]
+    assert losses[1] < losses[0]

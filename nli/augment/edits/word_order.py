@@ -130,7 +130,8 @@ def _are_equals(sentence: Sentence, one: int, other: int) -> bool:
     """Whether the two might change places at no cost."""
 
     def first(word: int) -> int:
-        return first(sentence.head[word]) if sentence.relation[word] in EQUALS else word
+        is_later = sentence.relation[word] in EQUALS and word != sentence.root
+        return first(sentence.head[word]) if is_later else word
 
     one, other = first(one), first(other)
     place = [(sentence.head[word], sentence.relation[word]) for word in (one, other)]

@@ -3,7 +3,7 @@ data:
   corpus: snli
 augment:
   edits: 4000
-  near_misses: 20000
+  near_misses: 40000
 teacher:
   model: cross-encoder/nli-MiniLM2-L6-H768
 model:

@@ -1,0 +1,21 @@
+# The shipped model's recipe: arcs for general English, on SNLI and MultiNLI
+data:
+  corpus: snli
+  extra: [multinli]
+augment:
+  edits: 4000
+  near_misses: 10000
+teacher:
+  model: cross-encoder/nli-MiniLM2-L6-H768
+model:
+  name: arcs
+  dropout: 0.1
+  blocks: 3
+train:
+  epochs: 5
+  batch_size: 128
+  optimizer: muon
+  lr: 0.003
+  weight_decay: 0.1
+  decay: 0.8
+  calibrate: true

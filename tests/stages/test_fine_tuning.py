@@ -1,0 +1,112 @@
+import shutil
+
+import pandas as pd
+import pytest
+import torch
+
+import nli
+from nli.bundle.folder import Bundle
+from nli.bundle.start import Start
+from nli.catalog.names import locate
+from nli.errors import InputError
+from nli.layers.output import output_weights
+from nli.models.inference import predict_logits
+from nli.project.params import apply_preset
+from tests.support.data import random_features, toy_rows
+from tests.support.files import table, write
+from tests.support.models import save_model
+from tests.support.tiny_encoder import tiny_classifier
+from tests.support.variants import VARIANTS
+from tests.support.workspace import Workspace
+
+pytestmark = pytest.mark.usefixtures("loaded_parser")
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    workspace = Workspace.of_checkout(tmp_path / "w", "sample", {})
+    apply_preset("finetune", workspace.root / "params.yaml")
+    splits = {"train": "dog cat man", "dev": "bird", "test": "horse fox"}
+    write(workspace.root, {f"data/user/{x}.csv": table(toy_rows(y)) for x, y in splits.items()})
+    return workspace
+
+
+@pytest.mark.parametrize("kind", ["ready", "encoder", "classifier"])
+def test_a_run_starts_from_any_model_and_reports_before_and_after(
+    workspace, kind, spacy_model, tmp_path
+):
+    start = {
+        "ready": lambda: "ready",
+        "encoder": lambda: str(save_model(tmp_path / "m", spacy_model, {"encoder": "tiny"})),
+        "classifier": lambda: tiny_classifier(tmp_path / "m", ["c", "e", "n"]),
+    }[kind]()
+    workspace.set(
+        {"train.start": start, "train.epochs": 1, "train.lr": 1e-9, "train.encoder_lr": 1e-9}
+    )
+    assert "before fine-tuning" in workspace.stages()
+    pairs = pd.read_csv(workspace.root / "data/user/test.csv")
+    old, new = (nli.Predictor.load(x) for x in (start, workspace.root / "data/model"))
+    pd.testing.assert_frame_equal(new.predict_frame(pairs), old.predict_frame(pairs), atol=1e-4)
+    assert workspace.metrics("evaluate")["test"]["accuracy_before"] == round(
+        old.evaluate(pairs)["accuracy"], 6
+    )
+    assert f"It started from `{start}`" in (workspace.root / "data/model/README.md").read_text()
+
+
+@pytest.mark.parametrize("variant", [x for x in VARIANTS if "encoder" not in x], ids=str)
+def test_other_labels_change_only_the_output_layer(variant, spacy_model, tmp_path):
+    features = random_features()
+    width = features.splits["train"].vectors.shape[1]
+    start = Start(locate(save_model(tmp_path / "m", spacy_model, variant, vector_width=width)))
+
+    def logits(labels):
+        features.origin["labels"] = labels
+        description = start.describe(features, 0.0)
+        model = start.build(description)
+        outputs, old = output_weights(model), start.model.model.state_dict()
+        assert all(x in outputs or torch.equal(y, old[x]) for x, y in model.state_dict().items())
+        return predict_logits(model, description.dataset(features.splits["train"]))
+
+    entailment, neutral, contradiction = logits(start.labels).T
+    expected = torch.stack([entailment, (neutral + contradiction) / 2], 1)
+    torch.testing.assert_close(logits(["entailment", "non-entailment"]), expected)
+    own = logits(["a", "b", "contradiction", "d"])
+    torch.testing.assert_close(own[:, 2], contradiction)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"train.start": "./data/model"}, "which DVC clears"),
+        ({"train.start": "data/typo"}, "There is no model folder"),
+        ({"model.hidden": 64}, "train.start with these settings does not read model.hidden"),
+        ({"vectors.source": "mine.txt"}, "Set vectors.source to its spacy"),
+    ],
+)
+def test_a_start_that_cannot_work_is_refused_early(workspace, settings, message):
+    (workspace.root / "mine.txt").write_text("a 1 2\n")
+    workspace.set(settings)
+    with pytest.raises(InputError, match=message):
+        workspace.stages("check", "download")
+
+
+def test_one_call_fine_tunes_on_a_frame_with_labels_of_its_own(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(locate("ready").folder, "start")
+    frame = pd.DataFrame(
+        toy_rows("dog cat man woman bird fox"), columns=["text", "hypothesis", "label"]
+    )
+    frame["label"] = frame["label"].map(lambda x: "clash" if x == "contradiction" else "fine")
+    settings = {"data.columns.premise": "text", "train.start": "start", "train.batch_size": 4}
+    model = nli.train(frame[:12], "mine", dev=frame[12:15], settings=settings)
+    assert model.labels == ["clash", "fine"] and model.evaluate(frame[15:])["accuracy"] == 1
+    assert "has other labels" in capsys.readouterr().err
+    assert sorted(x.name for x in tmp_path.iterdir()) == ["mine", "start"]
+    assert Bundle.load(tmp_path / "mine").description.training["data"]["dev"] == {"dev.jsonl": 3}
+
+    with pytest.raises(InputError, match=r"^train, row 2: the premise is empty"):
+        nli.train([("a", "b", "neutral"), (" ", "b", "neutral")], "other")
+    with pytest.raises(InputError, match="Did you mean epochs"):
+        nli.train(frame, "other", settings={"train.epoch": 1})
+    with pytest.raises(InputError, match="holds something that is no model"):
+        nli.train(frame, tmp_path)
