@@ -139,9 +139,7 @@ class Benchmark:
         set_up(self.root, corpus)
         for stage in "prepare parse tag augment teach embed".split():
             command = [sys.executable, "-m", f"stages.{stage}"]
-            print(
-                f"The stage {stage}, SNLI: {doors.seconds(command, self.cores, cwd=self.root):.1f} s"
-            )
+            print(f"{stage}, on SNLI: {doors.seconds(command, self.cores, cwd=self.root):.1f} s")
 
     def memory(self) -> None:
         """SNLI's pairs over and over, each with a word that no other has."""

@@ -1,6 +1,8 @@
 """Word vectors as a matrix on disk and an index from word to row."""
 
+import os
 import sqlite3
+import weakref
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
@@ -40,6 +42,12 @@ def write_vectors(folder: Path, blocks: Iterable[Block]) -> None:
 class Vectors:
     def __init__(self, folder: Path) -> None:
         self.folder, self.width = folder.absolute(), read_json(folder / "shape.json")[1]
+        # Both are only ever read, and at a given offset, so threads and forks can share them.
+        address = f"{(self.folder / 'index.sqlite').as_uri()}?immutable=1"
+        self.index = sqlite3.connect(address, uri=True, check_same_thread=False)
+        self.matrix = (folder / "matrix.f32").open("rb")
+        for each in self.index, self.matrix:
+            weakref.finalize(self, each.close)
         # NumPy promises that RandomState's stream never changes, and stored models rely on it.
         noise = np.random.RandomState(0).normal(0, UNKNOWN_SPREAD, (UNKNOWN_VECTORS, self.width))
         self.unknown = noise.astype(np.float32)
@@ -50,17 +58,12 @@ class Vectors:
         Rows are read and not mapped, since a map keeps every page that it has touched.
         """
         vectors, known = np.zeros((len(words), self.width), "<f4"), np.zeros(len(words), bool)
-        address = f"{(self.folder / 'index.sqlite').as_uri()}?immutable=1"
-        with (
-            closing(sqlite3.connect(address, uri=True)) as index,
-            (self.folder / "matrix.f32").open("rb", buffering=0) as matrix,
-        ):
-            for k, word in enumerate(words):
-                for (row,) in index.execute(
-                    "SELECT row FROM words WHERE word = ?", [word.encode()]
-                ):
-                    matrix.seek(row * vectors.strides[0])
-                    known[k] = matrix.readinto(vectors[k].data)
+        for k, word in enumerate(words):
+            for (row,) in self.index.execute(
+                "SELECT row FROM words WHERE word = ?", [word.encode()]
+            ):
+                found = os.pread(self.matrix.fileno(), vectors.strides[0], row * vectors.strides[0])
+                vectors[k], known[k] = np.frombuffer(found, "<f4"), True
         return vectors, known
 
     def look_up(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:

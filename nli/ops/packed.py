@@ -82,6 +82,8 @@ def group_softmax(scores: Tensor, group: Tensor, groups: int) -> Tensor:
 
 def gather_sum(tables: Sequence[Tensor], indices: Sequence[Tensor]) -> Tensor:
     """tables[0][indices[0]] + tables[1][indices[1]] + ..."""
+    if is_fused(tables[0]) and len(tables) == 1 and not tables[0].requires_grad:
+        return tables[0].index_select(0, indices[0])
     if is_fused(tables[0]):
         return fused.GatherSum.apply(indices, *tables)
     first, *rest = (wide(t).index_select(0, i) for t, i in zip(tables, indices, strict=True))
