@@ -1,6 +1,7 @@
 """Scores from gold and predicted labels."""
 
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -50,9 +51,10 @@ def numbered(found: Sequence[str], labels: Sequence[str]) -> np.ndarray:
 
 
 def accuracy(right: np.ndarray) -> dict[str, Any]:
-    """With Wilson's interval, at 95%."""
-    from scipy.stats import binomtest  # slow to import
-
-    low, high = binomtest(int(right.sum()), len(right)).proportion_ci(0.95, "wilson")
-    found = {"accuracy": right.mean(), "accuracy_low": low, "accuracy_high": high}
-    return {name: float(value) for name, value in found.items()} | {"pairs": len(right)}
+    """With Wilson's interval, at 95%. SciPy has it too, and takes a second to import."""
+    share, pairs = float(right.mean()), len(right)
+    pull = NormalDist().inv_cdf(0.975) ** 2 / pairs
+    half = (pull * share * (1 - share) + pull**2 / 4) ** 0.5
+    low, high = ((share + pull / 2 + sign * half) / (1 + pull) for sign in (-1, 1))
+    interval = {"accuracy_low": max(low, 0.0), "accuracy_high": min(high, 1.0)}
+    return {"accuracy": share, **interval, "pairs": pairs}

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 
 from nli.evaluation.scores import scores
 from nli.task.labels import LABELS
@@ -17,12 +18,11 @@ def test_scores_of_a_worked_example():
     assert result["f1"] == pytest.approx({"a": 4 / 7, "b": 0.5, "c": 0})
 
 
-def test_the_interval_is_wilsons():
-    result = sure("a" * 100, "a" * 81 + "b" * 19, "ab")
-    p, n, z = 0.81, 100, 1.959964
-    half = z * (p * (1 - p) / n + z**2 / (4 * n**2)) ** 0.5
-    expected = [(p + z**2 / (2 * n) + sign * half) / (1 + z**2 / n) for sign in (-1, 1)]
-    assert [result["accuracy_low"], result["accuracy_high"]] == pytest.approx(expected)
+@pytest.mark.parametrize("right", [0, 81, 100])
+def test_the_interval_is_wilsons(right):
+    result = sure("a" * 100, "a" * right + "b" * (100 - right), "ab")
+    expected = binomtest(right, 100).proportion_ci(0.95, "wilson")
+    assert (result["accuracy_low"], result["accuracy_high"]) == pytest.approx(expected)
 
 
 def test_a_label_that_never_occurs_has_no_f1():
