@@ -2,7 +2,7 @@ PYTHON ?= python3
 INSTALLED := .venv/.installed
 WITH_VENV := PATH="$(CURDIR)/.venv/bin:$$PATH"
 
-.PHONY: install run test gpu
+.PHONY: install run test gpu gpu-archive
 
 install: $(INSTALLED)
 
@@ -19,8 +19,11 @@ test: $(INSTALLED)
 
 # For a machine with torch and the prepared arrays. It installs nothing: set PYTHON to choose one.
 gpu:
-	$(PYTHON) -m pytest --confcutdir tests/gpu tests/gpu
-	$(PYTHON) -m nli bench
+	$(PYTHON) -m benchmarks.gpu
+
+# All that `gpu` needs, for a machine with no network.
+gpu-archive: $(INSTALLED)
+	$(WITH_VENV) python -m benchmarks.pack
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

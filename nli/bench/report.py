@@ -14,7 +14,7 @@ def print_report(result: dict[str, Any]) -> None:
         f"{result['triplet_pairs_per_pair']:.0f} triplet pairs in a pair."
     )
     table = Table("", "pairs/s", "peak MB", "multiply-adds/pair", "of matrix peak", box=None)
-    for name in ("train", "literal_train", "inference", "literal_inference"):
+    for name in filter(result.get, ("train", "literal_train", "inference", "literal_inference")):
         row = result[name]
         cells = [f"{row['pairs_per_second']:,.1f}", f"{row['peak_megabytes']:,.0f}"]
         if work := row.get("multiply_adds_per_pair"):
@@ -25,7 +25,7 @@ def print_report(result: dict[str, Any]) -> None:
         f"Matrix peak: {result['matrix_multiply_adds_per_second'] / 1e9:,.0f} billion "
         "multiply-adds a second."
     )
-    for task in ("train", "inference"):
+    for task in ("train", "inference") if "literal_train" in result else ():
         console.print(
             f"{task.capitalize()}: {result[f'{task}_speedup']:.1f} times the literal form's speed, "
             f"in {result[f'{task}_memory_ratio']:.0%} of its memory."

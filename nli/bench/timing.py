@@ -5,6 +5,7 @@ The contestants take turns on each batch, so that a machine's changing speed aff
 
 import copy
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -19,7 +20,6 @@ from nli.bench.padded import PaddedRHD
 from nli.bundle.folder import Description
 from nli.core.device import hardware
 from nli.core.progress import progress_bar
-from nli.errors import InputError
 from nli.features.arrays import Features
 from nli.models.base import ModelSettings
 from nli.models.build import has_fixed_shapes
@@ -48,6 +48,9 @@ class Contestant:
 
     def figures(self, batches: list[np.ndarray], peak: float) -> dict[str, float]:
         """Speed over all batches. Counts come from another, untimed pass over the first few."""
+        (self.uncompiled or self.run)(
+            batches[0]
+        )  # which makes any optimiser's state, counted below
         with Meter() as meter:
             for pairs in (metered := batches[:20]):
                 (self.uncompiled or self.run)(pairs)
@@ -85,26 +88,34 @@ def benchmark(
             contestant.run(pairs)
 
     side = MATRIX_SIDE[device.type]
-    matrix = torch.randn(side, side, device=device, dtype=torch.bfloat16 if step.bf16 else None)
-    products = []
+    # Inference is in float32 whatever training is in, and each is set against its own peak.
+    precisions = {
+        x: torch.bfloat16 if step.bf16 and "train" in x else torch.float32 for x in contestants
+    }
+    matrices = {x: torch.randn(side, side, device=device, dtype=x) for x in {*precisions.values()}}
+    products = defaultdict(list)
     for turn in progress_bar("Timing", iterable=rounds, leave=False):
-        for contestant in contestants.values():
+        for name, contestant in contestants.items():
             contestant.seconds += _seconds(contestant.run, turn)
-            products.append(_seconds(matrix.matmul, [matrix] * 2) / 2)
-    peak = side**3 / float(np.median(products))
+            matrix = matrices[precisions[name]]
+            products[matrix.dtype].append(_seconds(matrix.matmul, [matrix] * 2) / 2)
+    peaks = {name: side**3 / float(np.median(products[x])) for name, x in precisions.items()}
 
-    figures = {name: each.figures(batches, peak) for name, each in contestants.items()}
+    figures = {name: each.figures(batches, peaks[name]) for name, each in contestants.items()}
 
-    def ratio(task: str, figure: str) -> float:
-        return figures[task][figure] / figures[f"literal_{task}"][figure]
-
+    ratios = {
+        f"{task}_{name}": figures[task][figure] / figures[f"literal_{task}"][figure]
+        for name, figure in {
+            "speedup": "pairs_per_second",
+            "memory_ratio": "peak_megabytes",
+        }.items()
+        for task in ("train", "inference")
+        if f"literal_{task}" in figures
+    }
     return {
-        "train_speedup": ratio("train", "pairs_per_second"),
-        "inference_speedup": ratio("inference", "pairs_per_second"),
-        "train_memory_ratio": ratio("train", "peak_megabytes"),
-        "inference_memory_ratio": ratio("inference", "peak_megabytes"),
+        **ratios,
         **figures,
-        "matrix_multiply_adds_per_second": peak,
+        "matrix_multiply_adds_per_second": peaks["train"],
         "hardware": hardware(device),
         "bf16": step.bf16,
         "compiled": step.compiled,
@@ -117,13 +128,13 @@ def benchmark(
     }
 
 
-def _literal(model: nn.Module, settings: ModelSettings) -> nn.Module:
+def _literal(model: nn.Module, settings: ModelSettings) -> nn.Module | None:
     changed = settings.model_dump(exclude_defaults=True).keys()
     if isinstance(model, RHD) and changed <= {*SIZES, "window"}:
         return PaddedRHD(model)
     if isinstance(model, BiMPM):
         return BroadcastBiMPM(model)
-    raise InputError("Only the papers' RHD and BiMPMs have a literal form. Choose their preset.")
+    return None
 
 
 def _contestants(
@@ -131,7 +142,6 @@ def _contestants(
 ) -> dict[str, Contestant]:
     """Both forms start from the same weights, with the same optimiser and precision."""
     data, literal = step.data, _literal(copy.deepcopy(model), settings)
-    optimizer = build_optimizer(literal, train)
     eager = (
         Step(model, data, gold_loss, train.model_copy(update={"compile": False}))
         if step.compiled
@@ -140,6 +150,14 @@ def _contestants(
 
     def ours(step: Step) -> Callable[[np.ndarray], object]:
         return lambda pairs: (model.train(), step(pairs, train.lr))
+
+    own = {
+        "train": Contestant(ours(step), model, step.optimizer, ours(eager)),
+        "inference": Contestant(lambda pairs: predict_logits(model, data, pairs), model),
+    }
+    if literal is None:  # only the papers' RHD and BiMPMs have one
+        return own
+    optimizer = build_optimizer(literal, train)
 
     def literal_step(pairs: np.ndarray) -> None:
         batch = data.batch(pairs)
@@ -155,10 +173,8 @@ def _contestants(
     def literal_inference(pairs: np.ndarray) -> torch.Tensor:
         return literal.eval()(data.batch(pairs)).cpu()
 
-    return {
-        "train": Contestant(ours(step), model, step.optimizer, ours(eager)),
+    return own | {
         "literal_train": Contestant(literal_step, literal, optimizer),
-        "inference": Contestant(lambda pairs: predict_logits(model, data, pairs), model),
         "literal_inference": Contestant(literal_inference, literal),
     }
 

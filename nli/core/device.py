@@ -16,6 +16,11 @@ from nli.errors import InputError
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, MADV_HUGEPAGE = -1, -3, 14  # from glibc's headers
 
 
+def gpu_count() -> int:
+    """`device_count` alone also counts cards whose driver does not match."""
+    return torch.cuda.device_count() if torch.cuda.is_available() else 0
+
+
 def best_device(asked: torch.device | str | None = None) -> torch.device:
     """The one asked for, or this rank's GPU if the machine has any, or the CPU.
 
@@ -23,7 +28,7 @@ def best_device(asked: torch.device | str | None = None) -> torch.device:
     """
     rank = Ranks.current().local_rank
     try:
-        device = torch.device(asked or (f"cuda:{rank}" if torch.cuda.is_available() else "cpu"))
+        device = torch.device(asked or (f"cuda:{rank}" if gpu_count() else "cpu"))
         torch.empty(0, device=device)
     except (AssertionError, ImportError, RuntimeError) as error:
         cause = str(error)[:100].partition("\n")[0]

@@ -1,5 +1,6 @@
 """Hugging Face models, by a folder or by `owner/name@revision`."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,9 @@ from filelock import FileLock
 from nli.core.download import cache_root
 from nli.core.files import fingerprint, write_text
 from nli.errors import InputError
+
+# Without it, transformers fetches a converted copy of any weights that are not safetensors.
+NO_SECOND_COPY = "DISABLE_SAFETENSORS_CONVERSION"
 
 
 def split_revision(name: str) -> tuple[str, str | None]:
@@ -67,11 +71,15 @@ def load(kind: str, name: str, role: str, **options: Any) -> Any:
     import transformers
 
     model, revision = split_revision(name)
+    added = NO_SECOND_COPY not in os.environ and os.environ.setdefault(NO_SECOND_COPY, "1")
     try:
         loader = getattr(transformers, kind).from_pretrained
         return loader(model, revision=revision, trust_remote_code=False, **options)
     except Exception as error:  # the hub, the tokenizers and the weights share no base error
         raise _refusal(name, role, error) from None
+    finally:
+        if added:
+            os.environ.pop(NO_SECOND_COPY, None)
 
 
 def longest_input(tokenizer: Any, config: Any) -> int:

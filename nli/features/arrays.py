@@ -51,12 +51,16 @@ class Arrays:
     def words(self, text: int) -> list[str]:
         return [self.vocabulary[word] for word in self.word[self.span(text)]]
 
-    def supervised(self, sources: Collection[int], taught: bool) -> Self:
-        """With only the pairs from these sources, and without the teacher unless `taught`."""
-        kept = slice(None) if self.source is None else np.isin(self.source, list(sources))
+    def select(self, kept: slice | np.ndarray) -> Self:
+        """With only these pairs."""
         names = "premise", "hypothesis", "label", "source", "teacher"
         own: dict[str, Any] = {x: y[kept] for x in names if (y := getattr(self, x)) is not None}
-        return replace(self, **own) if taught else replace(replace(self, **own), teacher=None)
+        return replace(self, **own)
+
+    def supervised(self, sources: Collection[int], taught: bool) -> Self:
+        """With only the pairs from these sources, and without the teacher unless `taught`."""
+        kept = self if self.source is None else self.select(np.isin(self.source, list(sources)))
+        return kept if taught else replace(kept, teacher=None)
 
     def chained(self) -> Self:
         """Without the parse: each word's head is the one before it, and all share one relation."""

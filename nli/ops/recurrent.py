@@ -51,8 +51,10 @@ class BiLSTM(nn.Module):
         time = torch.arange(int(ranked[0]), device=length.device)[:, None]
         running = time < ranked
         word = (start[order] + time)[running]
-        steps = PackedSequence(words.index_select(0, word), running.sum(1).cpu())
-        return word, self.lstm(steps)[0].data
+        inputs = words.index_select(0, word).to(self.lstm.weight_ih_l0.dtype)
+        # Under any autocast cuDNN's LSTM runs in float16, whose gradients would need scaling.
+        with torch.autocast(words.device.type, enabled=False):
+            return word, self.lstm(PackedSequence(inputs, running.sum(1).cpu()))[0].data
 
     def _in_lanes(self, words: Tensor, start: Tensor, length: Tensor) -> tuple[Tensor, Tensor]:
         """The same, twice as fast on a CPU, whose fused LSTM takes only rectangles.

@@ -15,7 +15,7 @@ from nli.syntax.settings import ParserSettings
 def named_parser(named: dict[str, str], download: DownloadSettings) -> ParserModel:
     name = ParserSettings.checked({"name": named.get("name")}, "The model's parser").name
     parser = fetch_parser(name, download)
-    if parser.identity["checksum"] != named.get("checksum"):
+    if not parser.has_checksum(named.get("checksum")):
         raise InputError(
             f"The model was trained with other {name} models than those in {parser.folder}. "
             "Put the ones that it was trained with in a folder, and name that with --downloads."

@@ -8,7 +8,7 @@ from nli.core.download import DownloadSettings
 from nli.core.files import fingerprint, read_json
 from nli.syntax.settings import ParserName
 from nli.syntax.spacy_model import ARCHIVE, MODEL, fetch_spacy_model
-from nli.syntax.stanza_parser import StanzaParser, fetch_stanza_models
+from nli.syntax.stanza_parser import StanzaParser, fetch_stanza_models, loaded_files
 from nli.syntax.tree import Parser
 
 
@@ -30,9 +30,15 @@ class ParserModel:
     def usable_gpus(self) -> int:
         if self.name == "spacy":
             return 0
-        import torch
+        from nli.core.device import gpu_count  # torch is slow to import
 
-        return torch.cuda.device_count()
+        return gpu_count()
+
+    def has_checksum(self, checksum: str | None) -> bool:
+        """Model folders of formats 1 and 2 hashed all of Stanza's files, loaded or not."""
+        return checksum == self.identity["checksum"] or (
+            self.name == "stanza" and checksum == fingerprint(sorted(self.folder.glob("en/*/*.pt")))
+        )
 
 
 def fetch_parser(name: ParserName, download: DownloadSettings) -> ParserModel:
@@ -41,7 +47,7 @@ def fetch_parser(name: ParserName, download: DownloadSettings) -> ParserModel:
         model = {"model": MODEL, "checksum": download.resolve(ARCHIVE).sha256}
     else:
         folder = fetch_stanza_models(download)
-        model = {"model": "en", "checksum": fingerprint(sorted(folder.glob("en/*/*.pt")))}
+        model = {"model": "en", "checksum": fingerprint(loaded_files(folder))}
     return ParserModel(name, folder, {"name": name, "version": version(name), **model})
 
 

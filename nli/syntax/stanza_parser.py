@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from nli.core.download import DownloadSettings, cached_folder, failure_cause
+from nli.core.files import read_json
 from nli.errors import InputError
 from nli.syntax.tree import ROOT, Parse
 
@@ -26,9 +27,14 @@ class StanzaParser:
                 verbose=False,
             )
         except Exception as error:  # Stanza and torch raise many kinds for a damaged model
+            on_gpu = gpu is not None and "cuda" in str(error).lower()
             raise InputError(
                 f"Stanza cannot load its models from {folder} ({str(error)[:200]}). "
-                "Download them again."
+                + (
+                    "Set CUDA_VISIBLE_DEVICES= to use the CPU."
+                    if on_gpu
+                    else "Download them again."
+                )
             ) from None
 
     def parse(self, texts: Sequence[str]) -> list[Parse]:
@@ -61,6 +67,22 @@ def fetch_stanza_models(download: DownloadSettings) -> Path:
             f"model_dir='{folder}', processors='{PROCESSORS}'), or set download.folder to null."
         )
     return folder
+
+
+def loaded_files(folder: Path) -> list[Path]:
+    """Those of its models that the pipeline reads, by Stanza's own reckoning."""
+    from stanza.resources import common
+
+    try:
+        resources = read_json(folder / "resources.json")
+        *_, package, wanted = common.process_pipeline_parameters("en", None, "default", PROCESSORS)
+        chosen = common.maintain_processor_list(resources, "en", package, wanted)
+        needed = common.flatten_processor_list(common.add_dependencies(resources, "en", chosen))
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(
+            f"{folder}/resources.json is damaged ({error}). Download it again."
+        ) from None
+    return sorted(filter(Path.is_file, {folder / "en" / kind / f"{x}.pt" for kind, x in needed}))
 
 
 def _download(folder: Path, retries: int) -> None:

@@ -3,17 +3,17 @@
 import os
 import socket
 
-import torch
 from torch.distributed import run as torchrun
 from torch.distributed.elastic.multiprocessing.api import SignalException
 from torch.distributed.elastic.multiprocessing.errors import ChildFailedError
 
+from nli.core.device import gpu_count
 from nli.core.processes import usable_cores
 from nli.errors import InputError
 
 
 def check_devices(devices: int) -> None:
-    gpus = torch.cuda.device_count()
+    gpus = gpu_count()
     available, kind = (gpus, "GPUs") if gpus else (usable_cores(), "cores and no GPU")
     if devices > available:
         raise InputError(

@@ -10,9 +10,10 @@ from torch.nn.parallel import DistributedDataParallel
 
 from nli.core.device import has_bf16
 from nli.core.processes import Ranks
+from nli.core.progress import say
 from nli.features.batch import Dataset, Sizes
 from nli.models.build import has_fixed_shapes
-from nli.ops.compiling import compile_step
+from nli.ops.compiling import compile_step, obstacle
 from nli.training.buckets import Buckets
 from nli.training.loss import Loss, is_right
 from nli.training.optimizer import build_optimizer, set_rate
@@ -60,6 +61,9 @@ class Step:
         self.bf16 = bf16 if settings.bf16 is None else settings.bf16
         compiled = bf16 if settings.compile is None else settings.compile
         self.compiled = compiled and has_fixed_shapes(model)
+        if self.compiled and (reason := obstacle(data.device)):
+            say(f"Training uncompiled, since {reason}.")
+            self.compiled = False
 
         self.optimizer = build_optimizer(model, settings)
         self.objective = Objective(model, data, loss, self.bf16)

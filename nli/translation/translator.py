@@ -53,7 +53,9 @@ class Translator:
 
     @cached_property
     def model(self) -> Any:
-        return self._load("AutoModelForSeq2SeqLM", dtype=self.dtype).to(self.device).eval()
+        model = self._load("AutoModelForSeq2SeqLM", dtype=self.dtype)
+        model.generation_config.max_length = None  # each call has a limit of its own
+        return model.to(self.device).eval()
 
     @cached_property
     def identity(self) -> dict[str, str]:

@@ -11,7 +11,6 @@ from nli.bench.padded import PaddedRHD
 from nli.bench.report import print_report
 from nli.bench.timing import benchmark
 from nli.cli.app import app
-from nli.errors import InputError
 from nli.ops.meter import Meter
 from nli.training.settings import TrainSettings
 from tests.models.rhd.test_rhd import double_dataset, random_model
@@ -43,9 +42,10 @@ def test_the_meter_counts_products_and_live_tensors():
     assert meter.multiply_adds == 2 * 6000
 
 
-def test_a_model_with_no_literal_form_is_refused():
-    with pytest.raises(InputError, match="Only the papers' RHD and BiMPMs"):
-        benchmark(random_features(), narrow({"name": "esim"}), TrainSettings(), 1)
+def test_a_model_with_no_literal_form_is_timed_alone(capsys):
+    result = benchmark(random_features(), narrow({"name": "arcs"}), TrainSettings(), 1)
+    print_report(result)
+    assert result["train"]["share_of_matrix_peak"] > 0 and "literal" not in capsys.readouterr().out
 
 
 def test_the_command_reports_consistent_figures(tmp_path, capsys, monkeypatch):

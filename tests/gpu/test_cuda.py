@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 import torch
 
+from nli.core.device import seeded
+from nli.features.batch import runs
 from nli.models.inference import predict_logits
 from nli.models.rhd.settings import RHDSettings
+from nli.ops.recurrent import BiLSTM
 from nli.training.settings import TrainSettings
 from tests.support.data import random_features
 from tests.support.steps import BATCHES, make_step, new_trainer, outcome, relative_error
@@ -81,3 +84,35 @@ def test_every_model_learns(variant, tmp_path):
     trainer.run(tmp_path / "c.pt")
     first, *_, last = trainer.history.epochs
     assert last["train_loss"] < 0.8 * first["train_loss"]
+
+
+def test_each_replay_of_a_graph_draws_its_own_dropout_from_the_seed():
+    settings = TrainSettings(batch_size=8, compile=True, bf16=False)
+    model = RHDSettings(hidden=32, word_dim=16, dropout=0.5)
+    step = new_trainer(random_features(), model, settings).update
+    step.objective.train()
+
+    def loss(seed):
+        with seeded(seed, step.data.device):
+            return step(BATCHES[0], 0.0)[0].item()  # at a rate of 0, only chance moves it
+
+    assert step.objective.buckets.fit(BATCHES[0])
+    *_, first, second, again = map(loss, [7, 8, 9, 1, 2, 1])
+    assert first == pytest.approx(again, rel=1e-4) and first != pytest.approx(second, rel=1e-3)
+
+
+def test_replayed_and_eager_batches_mix():
+    step = make_step("cuda", compile=True)
+    buckets = step.objective.buckets
+    oversized = np.argsort(step.data.cost)[-8:]
+    buckets.shapes = [buckets.fit(BATCHES[2])[1]]
+    assert buckets.fit(oversized) is None
+    batches = [BATCHES[2], BATCHES[2], oversized] * 3
+    assert relative_error(outcome(step, batches)[1], outcome(make_step(), batches)[1]) < 1e-3
+
+
+def test_an_lstm_stays_in_float32_under_autocast():
+    lstm, side = BiLSTM(4, 4).cuda(), runs(torch.tensor([3, 2], device="cuda"), 5)
+    with torch.autocast("cuda", torch.bfloat16):
+        [states] = lstm([torch.ones(5, 4, device="cuda", dtype=torch.bfloat16)], [side])
+    assert states.words.dtype == torch.float32

@@ -1,3 +1,4 @@
+import shutil
 import signal
 import subprocess
 import sys
@@ -136,3 +137,18 @@ def test_our_network_and_rules_give_spacys_own_trees(spacy_model, spacy_parser, 
     before = spacy_parser.parse(texts[:3])
     monkeypatch.setattr("nli.syntax.spacy_parser.MOST_WORDS", 0)
     assert spacy_parser.parse(texts[:3]) == before and "zxqv" not in spacy_parser.nlp.vocab.strings
+
+
+def test_stanzas_identity_is_that_of_the_files_that_it_loads(stanza_folder, tmp_path):
+    folder, download = (
+        shutil.copytree(stanza_folder, tmp_path / "stanza"),
+        DownloadSettings(folder=str(tmp_path)),
+    )
+    first = fetch_parser("stanza", download).identity
+    assert first["checksum"] == fingerprint(sorted(folder.glob("en/*/*.pt")))
+    (folder / "en/pos/unrelated.pt").write_text("unused")
+    parser = fetch_parser("stanza", download)
+    assert parser.identity == first and not parser.has_checksum("0")
+    assert parser.has_checksum(fingerprint(sorted(folder.glob("en/*/*.pt"))))
+    (folder / "en/pos/tiny.pt").write_text("changed")
+    assert fetch_parser("stanza", download).identity != first

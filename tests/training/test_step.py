@@ -122,3 +122,10 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
     assert dropout(ones).unique().tolist() == [0, 1.25]
     assert (dropout(ones) == 0).float().mean().item() == pytest.approx(0.2, abs=0.005)
     assert torch.equal(dropout.eval()(ones), ones)
+
+
+def test_a_machine_with_no_compiler_trains_uncompiled_and_says_so(monkeypatch, capsys):
+    monkeypatch.setenv("CXX", "no-such-compiler")
+    step = make_step(compile=True)
+    assert "uncompiled, since there is no C++ compiler" in capsys.readouterr().err
+    assert torch.equal(outcome(step)[1], outcome(make_step())[1])

@@ -16,9 +16,9 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
-import torch
 from filelock import FileLock, Timeout
 
+from nli.core.device import gpu_count
 from nli.core.files import write_text
 from nli.core.processes import usable_cores
 from nli.errors import InputError
@@ -83,7 +83,7 @@ def _shares(jobs: int, devices: int) -> list[dict[str, str]]:
     if jobs == 1:
         return [{}]
     shares = [{"OMP_NUM_THREADS": str(max(usable_cores() // jobs // devices, 1))}] * jobs
-    if count := torch.cuda.device_count():
+    if count := gpu_count():
         gpus = os.environ.get("CUDA_VISIBLE_DEVICES", ",".join(map(str, range(count)))).split(",")
         for job in range(jobs):
             own = (gpus[(job * devices + k) % count] for k in range(min(devices, count)))
