@@ -145,6 +145,7 @@ stages:
     params: [vectors]
     deps:
       - data/download/parser
+      - data/download/teacher
       - data/download/vectors
       - data/pairs
       - data/translations

@@ -39,11 +39,12 @@ def main(params: Params) -> None:
     train, supervision = training_pairs(splits, taught, labels)
     splits = {TRAIN: train} | {x: pairs for x, pairs in splits.items() if x not in TRAINED_ON}
     parser = read_json(common.PARSER_SOURCE / "source.json")
+    teacher = read_json(common.TEACHER_SOURCE / "source.json")["teacher"]
     origin = {
         "parser": parser,
         "vectors": source.identity,
         "labels": labels,
-        "training": {"data": files},
+        "training": {"data": files, "teacher": teacher and teacher[0]},
         **read_json(common.LAYOUT),
     }
 

@@ -8,7 +8,6 @@ from filelock import FileLock
 from nli.bundle.folder import Bundle, Description
 from nli.bundle.start import Start
 from nli.catalog.names import locate
-from nli.core import hub
 from nli.core.device import best_device, hardware
 from nli.core.files import fingerprint
 from nli.core.processes import Ranks, process_group
@@ -44,7 +43,7 @@ def describe(features: Features, start: Start | None, params: Params) -> Descrip
     found = start.describe(features, model.dropout) if start else Description.of(features, model)
     left_out = {EDITS: not params.augment.edits, NEAR_MISSES: not params.augment.near_misses}
     data = {x: files for x, files in found.training.get("data", {}).items() if not left_out.get(x)}
-    teacher = params.teacher.model and hub.pinned(params.teacher.model, "teacher", HUB_LOCK)
+    teacher = params.teacher.model and found.training.get("teacher")
     settings = {
         "augment": params.augment.model_dump(),
         "train": params.train.model_dump(exclude={"checkpoint_seconds", "start"}),

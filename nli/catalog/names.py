@@ -57,7 +57,7 @@ def locate(model: str | Path, lock: Path | None = None) -> Located:
         if match and match[1] != TRAINED.parts[0] and not Path(match[1]).exists():
             name = hub.pinned(model, "model", lock)
             return Located(name, hub.snapshot(name, "model"))
-    return Located(str(model), Path(model))
+    return Located(f"./{READY}" if str(model) == READY else str(model), Path(model))
 
 
 def default_model() -> str | Path:

@@ -18,6 +18,9 @@ class Meter(TorchDispatchMode):
         self.multiply_adds = self.bytes = self.peak_bytes = 0
 
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        with self:  # in inference mode, an operation such as `linear` arrives whole
+            if (parts := op.decompose(*args, **(kwargs or {}))) is not NotImplemented:
+                return parts
         result = op(*args, **(kwargs or {}))
         if op.overloadpacket.__name__ in MATRIX_PRODUCTS:
             self.multiply_adds += args[-2].numel() * args[-1].shape[-1]

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,6 @@ from nli.formats.write import write_jsonl
 from nli.predict.predictor import Pairs, Predictor
 from nli.predict.source import named_values
 from nli.project.params import PARAMS, Params, preset_params, strict_params
-from nli.project.release import PACKAGE
 
 # Settings that may name a file or folder, which the scratch workspace must still find.
 PATHS = "train.start vectors.source model.encoder teacher.model data.extra xnli.translator".split()
@@ -63,16 +62,19 @@ def train(
 
 def _values(preset: str | None, settings: Mapping[str, Any]) -> dict[str, Any]:
     values = (preset_params(preset) if preset else Params()).flat()
-    if settings.get("train.start", True) is None and values["train"]["start"]:
-        raise InputError(
-            f"The preset {preset} fine-tunes. To train from scratch, pass preset=None."
-        )
-    for key, value in settings.items():
+    started = values["train"]["start"]
+    for key, value in _dotted(settings):
         *sections, last = key.split(".")
         target = values
         for section in sections:
             target = target.setdefault(section, {})
+            if not isinstance(target, dict):
+                raise InputError(f"{key} is not a setting. See params.yaml for those that are.")
         target[last] = value
+    if started and not values["train"]["start"]:
+        raise InputError(
+            f"The preset {preset} fine-tunes. To train from scratch, pass preset=None."
+        )
     values = json.loads(json.dumps(values, default=str))
     values["data"] |= {"corpus": "folder", "folder": "data/user"}
     for section, key in (path.split(".") for path in PATHS):
@@ -82,6 +84,16 @@ def _values(preset: str | None, settings: Mapping[str, Any]) -> dict[str, Any]:
         )
     strict_params(values, "The settings")
     return values
+
+
+def _dotted(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            yield from _dotted(value, f"{prefix}{key}.")
+        elif "." in (name := prefix + key):
+            yield name, value
+        else:
+            raise InputError(f"{key} is not a setting. Give its section too, as in train.epochs.")
 
 
 def _found(name: Any) -> Any:
@@ -94,8 +106,7 @@ def _found(name: Any) -> Any:
 
 def _run_stages(root: Path) -> None:
     """In a process of their own, which they may tune. A notebook sees only what Python prints."""
-    path = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(PACKAGE.parent)]))
-    own = {"PYTHONPATH": path, "PYTHONUNBUFFERED": "1", "NLI_PREPARED": ".", "DVC_ROOT": "."}
+    own = {"PYTHONUNBUFFERED": "1", "NLI_PREPARED": ".", "DVC_ROOT": "."}
     command, said = [sys.executable, "-m", "nli.stages.once"], ""
     with subprocess.Popen(
         command,

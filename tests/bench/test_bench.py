@@ -45,6 +45,8 @@ def test_the_meter_counts_products_and_live_tensors():
 def test_a_model_with_no_literal_form_is_timed_alone(capsys):
     result = benchmark(random_features(), narrow({"name": "arcs"}), TrainSettings(), 1)
     print_report(result)
+    work = [result[task]["multiply_adds_per_pair"] for task in ("train", "inference")]
+    assert 2.5 < work[0] / work[1] <= 3
     assert result["train"]["share_of_matrix_peak"] > 0 and "literal" not in capsys.readouterr().out
 
 

@@ -107,6 +107,6 @@ def test_one_call_fine_tunes_on_a_frame_with_labels_of_its_own(tmp_path, monkeyp
     with pytest.raises(InputError, match=r"^train, row 2: the premise is empty"):
         nli.train([("a", "b", "neutral"), (" ", "b", "neutral")], "other")
     with pytest.raises(InputError, match="Did you mean epochs"):
-        nli.train(frame, "other", settings={"train.epoch": 1})
+        nli.train(frame, "other", settings={"train": {"epoch": 1}})
     with pytest.raises(InputError, match="holds something that is no model"):
         nli.train(frame, tmp_path)

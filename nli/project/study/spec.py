@@ -70,6 +70,11 @@ def plan(study: Study, base: Params, source: Path, seeds: int | None = None) -> 
                 values |= {"model": own["model"], "train": values["train"] | own["train"]}
             values["model"] |= variant.model
             values["train"] |= variant.train | {"seed": seed}
+            if values["train"]["start"]:
+                raise InputError(
+                    f"{place}: train.start is set, and a study trains from scratch. "
+                    "Set it to null, or compare starts with `dvc exp run`."
+                )
             for part in variant.without:
                 if part == "teacher":  # without whom no near miss has a label
                     values["teacher"]["model"], part = None, "near_misses"

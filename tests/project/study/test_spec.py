@@ -75,3 +75,8 @@ def test_a_bad_study_is_explained(tmp_path, variants, message):
     path.write_text(f"title: T\nreference: a\nseeds: [0]\nvariants: {variants}")
     with pytest.raises(InputError, match=re.escape(message)):
         plan(read_study(path), preset_params("sample"), path)
+
+
+def test_no_variant_is_quietly_a_fine_tuned_model():
+    with pytest.raises(InputError, match="a study trains from scratch"):
+        shipped("window", "finetune")
