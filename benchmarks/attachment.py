@@ -49,10 +49,10 @@ def measure(treebank: Path) -> dict[str, tuple[float, ...]]:
     gold = list(read_treebank(treebank))
     parser = fetch_parser("spacy", DownloadSettings()).load()
     assert isinstance(parser, SpacyParser)
-    docs = (
+    docs = [
         Doc(parser.nlp.vocab, tree.word, sent_starts=[i == 0 for i in range(len(tree.word))])
         for tree in gold
-    )
+    ]
     native = list(parser.native_parses(docs))
     versions = {
         "renamed": [p._replace(relation=[RENAMED.get(r, r) for r in p.relation]) for p in native],

@@ -33,7 +33,7 @@ def table_of(data: Any, tuples: Sequence[str]) -> Table:
         raise InputError(f"The pairs are {repr(data)[:40]}. {KINDS}")
     features = getattr(data, "features", None) or {}  # a Hugging Face dataset names its numbers
     classes = {name: kind.names for name, kind in features.items() if hasattr(kind, "names")}
-    if features:
+    if hasattr(data, "with_format"):
         data = data.with_format(None)
     items = _by_row(data) if isinstance(data, Mapping) else data
     return Table(

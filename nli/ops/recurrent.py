@@ -51,7 +51,7 @@ class BiLSTM(nn.Module):
         time = torch.arange(int(ranked[0]), device=length.device)[:, None]
         running = time < ranked
         word = (start[order] + time)[running]
-        inputs = words.index_select(0, word).to(self.lstm.weight_ih_l0.dtype)
+        inputs = words.index_select(0, word).to(next(self.lstm.parameters()).dtype)
         # Under any autocast cuDNN's LSTM runs in float16, whose gradients would need scaling.
         with torch.autocast(words.device.type, enabled=False):
             return word, self.lstm(PackedSequence(inputs, running.sum(1).cpu()))[0].data

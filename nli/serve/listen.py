@@ -1,6 +1,5 @@
 """Running the server."""
 
-import os
 import socket
 
 import uvicorn
@@ -19,7 +18,7 @@ def bind(host: str, port: int) -> socket.socket:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         listener = socket.create_server(address, family=family, backlog=MOST_CONNECTIONS)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        cause = str(error.strerror).partition(" (")[0]
         raise InputError(
             f"Cannot listen on {host}, port {port} ({cause}). Give another --host or --port."
         ) from None

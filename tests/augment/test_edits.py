@@ -15,7 +15,7 @@ from nli.task.labels import CONTRADICTION, ENTAILMENT, NEUTRAL, NON_ENTAILMENT
 OLD_MAN = "An old man paints a red fence with a small brush."
 GIRL, COOK = "The girl opened a box.", "The cook washed a pan."
 TEXTS = [OLD_MAN, GIRL, COOK, "Two dogs running on a beach."]
-TEXTS += ["Anna sent Peter to Rome and Paris.", "Cats and dogs do not chase mice."]
+REORDERED = ["Anna sent Peter to Rome and Paris.", "Cats and dogs do not chase mice."]
 # The kind, a premise, a hypothesis, and their label.
 EXPECTED = [
     (
@@ -160,8 +160,10 @@ def parses(spacy_parser):
 
 
 @pytest.fixture(scope="module")
-def edits(parses):
-    return make_edits(parses * 200, per_kind=1000, seed=0)
+def edits(parses, spacy_parser):
+    reordered = make_edits(spacy_parser.parse(REORDERED) * 50, per_kind=1000, seed=0)
+    others = make_edits(parses * 200, per_kind=1000, seed=0)
+    return others + [edit for edit in reordered if edit.kind in ("names", "words")]
 
 
 def edits_of(parser, text, kind):

@@ -51,7 +51,7 @@ def test_json_holds_the_trees_both_alignments_and_the_prediction(nli, model_fold
 def test_the_alignment_shown_is_one_that_a_layer_used(loaded_parser, spacy_model, tmp_path):
     model = Predictor.load(save_model(tmp_path / "m", spacy_model, {"rounds": 2, "members": 2}))
     used = []
-    for layer in model.model.modules():
+    for layer in model.stream.model.bundle.model.modules():
         if isinstance(layer, Round):
             layer.register_forward_hook(lambda _, __, output: used.append(output[1].premise))
     [found] = model.explain([PAIR[1::2]])

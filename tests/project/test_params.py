@@ -66,7 +66,7 @@ def test_a_preset_keeps_comments_and_leaves_no_trace_in_the_next(path, name):
     apply_preset(name, path)
     assert re.findall("#.*", path.read_text()) == re.findall("#.*", before)
     assert read_params(path).download.retries == 7
-    apply_preset("sample", path)
+    apply_preset("sample", path, own_data_too=name == "finetune")  # whose corpus is the user's
     assert path.read_text() == before
 
 

@@ -103,7 +103,7 @@ def test_users_data_stays_out_of_git(workspace):
         train.write_text(train.read_text().replace(old, new))
     columns = "-S data.columns.premise=a -S data.columns.hypothesis=b"
     output = workspace.run(f"dvc exp run -n private -S data.folder=private {columns}")
-    assert re.search(r"test: [\d.]+% of 3 pairs, of which 3 are in train too", output)
+    assert re.search(r"test: [\d.]+% of 3 pairs; 3 of them are in train too", output)
     assert "dev (chose the epoch): " in output
     workspace.commit()
     history = workspace.run("git log --all --patch")

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -60,8 +61,9 @@ def test_other_labels_change_only_the_output_layer(variant, spacy_model, tmp_pat
     start = Start(locate(save_model(tmp_path / "m", spacy_model, variant, vector_width=width)))
 
     def logits(labels):
-        features.origin["labels"] = labels
-        description = start.describe(features, 0.0)
+        description = start.describe(
+            replace(features, origin=features.origin | {"labels": labels}), 0.0
+        )
         model = start.build(description)
         outputs, old = output_weights(model), start.model.model.state_dict()
         assert all(x in outputs or torch.equal(y, old[x]) for x, y in model.state_dict().items())
