@@ -27,7 +27,9 @@ FAILURES = [
     "It knows little of the world, and cannot count or calculate.",
     "It repeats its corpora's biases, among them stereotypes and cues in the hypothesis alone.",
 ]
-WITHOUT_EDITS = "It saw no edits, and so is likely to miss a swap of roles or a `not` in a premise."
+WITHOUT_EDITS = (
+    "It records no edits. Without them, models miss swapped roles and a premise's `not`."
+)
 WITH_EDITS = "Its edits' kinds were chosen knowing HANS, MED and PAWS, which flatters it on those."
 
 

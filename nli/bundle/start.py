@@ -47,8 +47,9 @@ class Start:
     def build(self, description: Description) -> nn.Module:
         """With this model's weights. A label that it lacks gets a new row of the output layer."""
         if isinstance(self.model, Classifier):
+            theirs = self.model.model  # first, since it refuses weights that are not safe
             model = description.build()
-            weights = _head(self.model, model)
+            weights = _head(theirs, self.model.order, model)
         else:
             model = description.build(self.located.folder / ENCODER)
             weights = self.model.model.state_dict()
@@ -76,15 +77,15 @@ def _rows(old: Tensor, old_labels: Sequence[str], new: Tensor, labels: Sequence[
     return torch.stack(rows)
 
 
-def _head(classifier: Classifier, model: Any) -> dict[str, Tensor]:
+def _head(classifier: nn.Module, order: list[int], model: nn.Module) -> dict[str, Tensor]:
     """A classifier's last two layers, where they have the shape of the cross-encoder's."""
 
     def last_two(whole: nn.Module) -> list[tuple[str, nn.Linear]]:
         return [(name, x) for name, x in whole.named_modules() if isinstance(x, nn.Linear)][-2:]
 
-    (_, dense), (_, output) = last_two(classifier.model)
+    (_, dense), (_, output) = last_two(classifier)
     (dense_name, ours), (output_name, _) = last_two(model)
-    if dense.weight.shape != ours.weight.shape or output.out_features != len(classifier.labels):
+    if dense.weight.shape != ours.weight.shape or output.out_features != len(order):
         return {}
-    rows = {key: x.detach()[classifier.order] for key, x in output.named_parameters(output_name)}
+    rows = {key: x.detach()[order] for key, x in output.named_parameters(output_name)}
     return dict(dense.named_parameters(dense_name)) | rows

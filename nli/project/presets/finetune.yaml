@@ -6,7 +6,6 @@ model:
 train:
   start: ready
   epochs: 8
-  lr: 0.001
   encoder_lr: 0.00002
   warmup_steps: 10
   decay: 0.8
