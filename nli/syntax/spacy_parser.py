@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import spacy
+from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
 from nli.core.vectors import convert_vectors
@@ -18,6 +19,9 @@ from nli.syntax.universal import to_universal
 UNUSED = ["lemmatizer", "ner", "senter", "vectors", "strings"]
 TEXTS_AT_ONCE, TREES_AT_ONCE = 2048, 256
 MOST_WORDS = 50_000  # spaCy remembers each that it has seen, until it is loaded again
+# The model's folder has all of its tokenizer's rules, so building the default ones first is waste.
+CONFIG = {"nlp": {"tokenizer": {"@tokenizers": "rhd-nli.empty"}}}
+spacy.registry.tokenizers.register("rhd-nli.empty", func=lambda: lambda nlp: Tokenizer(nlp.vocab))
 
 
 class SpacyParser:
@@ -27,7 +31,7 @@ class SpacyParser:
         self._load()
 
     def _load(self) -> None:
-        self.nlp = spacy.load(self.folder, exclude=UNUSED)
+        self.nlp = spacy.load(self.folder, exclude=UNUSED, config=CONFIG)
         parts: dict[str, Any] = dict(self.nlp.pipeline)
         self.network = Network(parts["tok2vec"].model, self.vectors)
         self.tagger, self.parser = parts["tagger"], parts["parser"]
