@@ -1,6 +1,7 @@
 """spaCy's English parser, with its trees converted to Universal Dependencies."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from nli.syntax.universal import to_universal
 
 UNUSED = ["lemmatizer", "ner", "senter", "vectors", "strings"]
 TEXTS_AT_ONCE, TREES_AT_ONCE = 2048, 256
-MOST_WORDS = 50_000  # spaCy remembers each that it has seen, until it is loaded again
+MOST_WORDS = 10_000  # spaCy remembers each that it has seen; any further ones are forgotten
 # The model's folder has all of its tokenizer's rules, so building the default ones first is waste.
 CONFIG = {"nlp": {"tokenizer": {"@tokenizers": "rhd-nli.empty"}}}
 spacy.registry.tokenizers.register("rhd-nli.empty", func=lambda: lambda nlp: Tokenizer(nlp.vocab))
@@ -26,14 +27,10 @@ spacy.registry.tokenizers.register("rhd-nli.empty", func=lambda: lambda nlp: Tok
 
 class SpacyParser:
     def __init__(self, folder: Path, checksum: str) -> None:
-        self.folder = folder
-        self.vectors = convert_vectors(checksum, lambda: read_spacy_vectors(folder))
-        self._load()
-
-    def _load(self) -> None:
-        self.nlp = spacy.load(self.folder, exclude=UNUSED, config=CONFIG)
+        vectors = convert_vectors(checksum, lambda: read_spacy_vectors(folder))
+        self.nlp = spacy.load(folder, exclude=UNUSED, config=CONFIG)
         parts: dict[str, Any] = dict(self.nlp.pipeline)
-        self.network = Network(parts["tok2vec"].model, self.vectors)
+        self.network = Network(parts["tok2vec"].model, vectors)
         self.tagger, self.parser = parts["tagger"], parts["parser"]
         self.rules = Rules(parts["attribute_ruler"])
         for layer in self.parser.model.walk():
@@ -42,10 +39,9 @@ class SpacyParser:
     def parse(self, texts: Sequence[str]) -> list[Parse]:
         parses: list[Parse] = []
         for start in range(0, len(texts), TEXTS_AT_ONCE):
-            if len(self.nlp.vocab) > MOST_WORDS:
-                self._load()
-            docs = list(map(self.nlp.tokenizer, texts[start : start + TEXTS_AT_ONCE]))
-            parses += map(to_universal, self.native_parses(docs))
+            with self.nlp.memory_zone() if len(self.nlp.vocab) > MOST_WORDS else nullcontext():
+                docs = list(map(self.nlp.tokenizer, texts[start : start + TEXTS_AT_ONCE]))
+                parses += map(to_universal, self.native_parses(docs))
         return parses
 
     def native_parses(self, docs: list[Doc]) -> Iterator[Parse]:

@@ -134,9 +134,10 @@ def test_our_network_and_rules_give_spacys_own_trees(spacy_model, spacy_parser, 
         assert parse.head == heads
         assert list(zip(parse.word, *parse[3:], strict=True)) == expected
 
-    before = spacy_parser.parse(texts[:3])
     monkeypatch.setattr("nli.syntax.spacy_parser.MOST_WORDS", 0)
-    assert spacy_parser.parse(texts[:3]) == before and "zxqv" not in spacy_parser.nlp.vocab.strings
+    forgetful = spacy_model.load()
+    assert forgetful.parse(texts) == forgetful.parse(texts) == spacy_parser.parse(texts)
+    assert "zxqv" not in forgetful.nlp.vocab.strings
 
 
 def test_stanzas_identity_is_that_of_the_files_that_it_loads(stanza_folder, tmp_path):
