@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 import torch
 from torch import nn
-from torch.nn.functional import cross_entropy
 
 from nli.bench.broadcast import BroadcastBiMPM
 from nli.bench.padded import PaddedRHD
@@ -162,7 +161,7 @@ def _contestants(
     def literal_step(pairs: np.ndarray) -> None:
         batch = data.batch(pairs)
         with torch.autocast(data.device.type, torch.bfloat16, enabled=step.bf16):
-            loss = cross_entropy(literal.train()(batch), batch.label)
+            loss = gold_loss(literal.train()(batch), batch) / len(pairs)
         loss.backward()
         if train.clip:
             nn.utils.clip_grad_norm_(literal.parameters(), train.clip)

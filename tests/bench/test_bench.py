@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from nli.bench.padded import PaddedRHD
 from nli.bench.report import print_report
 from nli.bench.timing import benchmark
 from nli.cli.app import app
+from nli.features.arrays import NOT_FIRST
 from nli.ops.meter import Meter
 from nli.training.settings import TrainSettings
 from tests.models.rhd.test_rhd import double_dataset, random_model
@@ -48,6 +50,16 @@ def test_a_model_with_no_literal_form_is_timed_alone(capsys):
     work = [result[task]["multiply_adds_per_pair"] for task in ("train", "inference")]
     assert 2.5 < work[0] / work[1] <= 3
     assert result["train"]["share_of_matrix_peak"] > 0 and "literal" not in capsys.readouterr().out
+
+
+def test_two_way_labels_among_the_pairs_are_no_obstacle():
+    features = random_features()
+    train = features.splits["train"]
+    splits = features.splits | {"train": replace(train, label=np.full_like(train.label, NOT_FIRST))}
+    assert (
+        benchmark(replace(features, splits=splits), narrow({}), TrainSettings(), 1)["train_speedup"]
+        > 0
+    )
 
 
 def test_the_command_reports_consistent_figures(tmp_path, capsys, monkeypatch):
