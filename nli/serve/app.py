@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
+from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -14,7 +15,6 @@ from fastapi.responses import HTMLResponse
 from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel, model_validator
 
-import nli
 from nli.corpus.columns import SIDES
 from nli.corpus.pairs import passages
 from nli.errors import InputError
@@ -49,7 +49,7 @@ def create_app(stream: Stream, local: bool = True) -> FastAPI:
     """`local` says that it listens on loopback, where it answers to no other name or site."""
     app = FastAPIOffline(
         title="rhd-nli",
-        version=nli.__version__,
+        version=version("rhd-nli"),
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},
     )
