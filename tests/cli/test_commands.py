@@ -89,7 +89,7 @@ def test_no_input_or_folder_is_overwritten(nli, file, model_folder, tmp_path):
         with pytest.raises(InputError, match="Name another output"):
             nli("predict", file, "-o", output, "--format", "csv")
     with file.open() as redirected:
-        done = nli_process("predict", "-o", file, stdin=redirected)
+        done = nli_process("predict", "--model", model_folder, "-o", file, stdin=redirected)
     assert (done.returncode, file.read_text()) == (1, FILE)
     assert "is an input" in done.stderr
 
