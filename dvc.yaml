@@ -191,7 +191,7 @@ stages:
 
   evaluate:
     cmd: ${run}.evaluate
-    params: [evaluate, data.seed]
+    params: [evaluate, data.seed, train.start]
     deps:
       - data/augmented
       - data/features/test

@@ -87,4 +87,4 @@ train:
   compile: null           # torch.compile and CUDA graphs; null is on for those GPUs
   checkpoint_seconds: 60.0  # the most work that a kill can lose
 evaluate:
-  train_sample: 10000     # training pairs to score
+  train_sample: 2000      # training pairs to score

@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from nli.core.files import read_json
+from nli.core.hub import public_name
 from nli.core.tables import read_splits, read_table
 from nli.corpus.pairs import check_labels, labels_in
 from nli.features.arrays import Features
@@ -44,7 +45,7 @@ def main(params: Params) -> None:
         "parser": parser,
         "vectors": source.identity,
         "labels": labels,
-        "training": {"data": files, "teacher": teacher and teacher[0]},
+        "training": {"data": files, "teacher": teacher and public_name(teacher[0])},
         **read_json(common.LAYOUT),
     }
 

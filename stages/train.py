@@ -6,8 +6,7 @@ import torch
 from filelock import FileLock
 
 from nli.bundle.folder import Bundle, Description
-from nli.bundle.start import Start
-from nli.catalog.names import locate
+from nli.bundle.start import Start, open_start
 from nli.core.device import best_device, hardware
 from nli.core.files import fingerprint
 from nli.core.processes import Ranks, process_group
@@ -60,7 +59,7 @@ def main(params: Params) -> None:
         checkpoint = checkpoint_path(params, ranks)
         features = Features.load(common.TRAINING_FEATURES)
         features.splits["train"] = supervised(features.splits["train"], params)
-        start = Start(locate(name, HUB_LOCK)) if (name := params.train.start) else None
+        start = open_start(name, HUB_LOCK) if (name := params.train.start) else None
         description = describe(features, start, params)
         trainer = assemble(features, description, params.train, start)
         del features, start  # the trainer has its own copies, on its device

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from nli.core.hub import public_name
 from nli.task.roles import EDITS, NEAR_MISSES, TRAINED_ON
 
 FRONT_MATTER = "---\nlanguage: en\nlibrary_name: rhd-nli\npipeline_tag: text-classification\n---\n"
@@ -43,7 +44,9 @@ def saw_edits(training: dict[str, Any]) -> bool:
 def card(description: dict[str, Any], parameters: int) -> str:
     """Markdown for the hub. It names files, and quotes no pair."""
     training, model = description["training"], description["model"]
-    tools = {name: description[name].get("name", "") for name in ("parser", "vectors")}
+    if encoder := model.get("encoder"):
+        model = model | {"encoder": (encoder := public_name(encoder))}
+    tools = {x: public_name(description[x].get("name", "")) for x in ("parser", "vectors")}
     lines = [
         FRONT_MATTER,
         f"# {model['name']}, by rhd-nli\n",
@@ -54,7 +57,7 @@ def card(description: dict[str, Any], parameters: int) -> str:
         "\n## Data and licences\n",
         *_sources(training),
         *(f"- The {role}: {TOOLS.get(name) or _code(name)}." for role, name in tools.items()),
-        *[f"- The encoder: {_code(model.get('encoder'))}. {THEIRS}"] * bool(model.get("encoder")),
+        *[f"- The encoder: {_code(encoder)}. {THEIRS}"] * bool(encoder),
         "\n## Known failures\n",
         *(f"- {x}" for x in (*FAILURES, WITH_EDITS if saw_edits(training) else WITHOUT_EDITS)),
         "\n## Settings\n",

@@ -26,6 +26,7 @@ from nli.layers.encoder import encoder_of
 from nli.layers.output import Shape
 from nli.models.base import ModelSettings
 from nli.models.build import build_model
+from nli.models.inference import predict_logits
 from nli.models.settings import AnyModelSettings
 
 FORMAT = 3
@@ -87,6 +88,14 @@ class Bundle:
     @property
     def parameters(self) -> int:
         return sum(weight.numel() for weight in self.model.parameters())
+
+    def probabilities(self, arrays: Arrays, device: torch.device) -> np.ndarray:
+        """[pairs, labels]"""
+        if next(self.model.parameters()).device != device:
+            self.model.to(device)
+        return (
+            predict_logits(self.model, self.description.dataset(arrays, device)).softmax(1).numpy()
+        )
 
     def save(self, folder: Path) -> None:
         """Into a new or empty folder, or over a model, whose other files are kept."""

@@ -1,7 +1,7 @@
 """A model to fine-tune: one of our folders, or an NLI classifier, which becomes a cross-encoder."""
 
 from collections.abc import Sequence
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -9,63 +9,73 @@ from torch import Tensor, nn
 
 from nli.bundle.folder import ENCODER, Bundle, Description
 from nli.catalog.classifier import Classifier
-from nli.catalog.names import Located
+from nli.catalog.names import Located, locate
 from nli.core.device import best_device
+from nli.core.hub import public_name
 from nli.features.arrays import Arrays, Features
 from nli.layers.output import output_weights
 from nli.models.baselines.settings import CrossEncoderSettings
-from nli.models.inference import predict_logits
 from nli.task.labels import fold
 
 
-class Start:
+class FolderStart:
     def __init__(self, located: Located) -> None:
-        self.located = located
-        self.model = (
-            Classifier(located.name, "model", best_device())
-            if located.is_classifier
-            else Bundle.load(located.folder)
-        )
-        self.labels = (
-            self.model if isinstance(self.model, Classifier) else self.model.description
-        ).labels
+        self.located, self.bundle = located, Bundle.load(located.folder)
+        self.labels = self.bundle.description.labels
 
     def describe(self, features: Features, dropout: float) -> Description:
         """The model that it becomes on these features. Its card goes on to credit this one."""
-        about: dict[str, Any] = {"name": self.located.name}
-        if isinstance(self.model, Classifier):
-            settings = CrossEncoderSettings(
-                name="cross-encoder", encoder=self.located.name, dropout=dropout
-            )
-            return Description.of(features, settings).noting(start=about)
-        old = self.model.description
+        old = self.bundle.description
         new = Description.of(features, old.model.model_copy(update={"dropout": dropout}))
-        return new.model_copy(update={"relations": old.relations}).noting(
-            start=about | old.training
-        )
+        about = {"name": public_name(self.located.name)} | old.training
+        return new.model_copy(update={"relations": old.relations}).noting(start=about)
 
     def build(self, description: Description) -> nn.Module:
-        """With this model's weights. A label that it lacks gets a new row of the output layer."""
-        if isinstance(self.model, Classifier):
-            theirs = self.model.model  # first, since it refuses weights that are not safe
-            model = description.build()
-            weights = _head(theirs, self.model.order, model)
-        else:
-            model = description.build(self.located.folder / ENCODER)
-            weights = self.model.model.state_dict()
-        for name, new in output_weights(model).items():
-            if name in weights:
-                weights[name] = _rows(weights[name], self.labels, new, description.labels)
-        model.load_state_dict(model.state_dict() | weights)
-        return model
+        model = description.build(self.located.folder / ENCODER)
+        return _loaded(model, description.labels, self.bundle.model.state_dict(), self.labels)
 
-    def probabilities(self, arrays: Arrays, split: str) -> np.ndarray:
+    def probabilities(self, arrays: Arrays) -> np.ndarray:
         """Its own answers, as they were before any fine-tuning."""
-        if isinstance(self.model, Classifier):
-            p, h = ([arrays.texts[k] for k in side] for side in (arrays.premise, arrays.hypothesis))
-            return self.model.probabilities(p, h, [f"A pair of {split}"] * len(p))
-        data = self.model.description.dataset(arrays, device := best_device())
-        return predict_logits(self.model.model.to(device), data).softmax(1).numpy()
+        return self.bundle.probabilities(arrays, best_device())
+
+
+class ClassifierStart:
+    def __init__(self, name: str) -> None:
+        self.name, self.classifier = name, Classifier(name, "model", best_device())
+        self.labels = self.classifier.labels
+
+    def describe(self, features: Features, dropout: float) -> Description:
+        settings = CrossEncoderSettings(name="cross-encoder", encoder=self.name, dropout=dropout)
+        return Description.of(features, settings).noting(start={"name": public_name(self.name)})
+
+    def build(self, description: Description) -> nn.Module:
+        theirs = self.classifier.model  # first, since it refuses weights that are not safe
+        model = description.build()
+        weights = _head(theirs, self.classifier.order, model)
+        return _loaded(model, description.labels, weights, self.labels)
+
+    def probabilities(self, arrays: Arrays) -> np.ndarray:
+        p, h = ([arrays.texts[k] for k in side] for side in (arrays.premise, arrays.hypothesis))
+        return self.classifier.probabilities(p, h, ["One of its pairs"] * len(p))
+
+
+Start = FolderStart | ClassifierStart
+
+
+def open_start(name: str, lock: Path | None = None) -> Start:
+    located = locate(name, lock)
+    return ClassifierStart(located.name) if located.is_classifier else FolderStart(located)
+
+
+def _loaded(
+    model: nn.Module, labels: Sequence[str], weights: dict[str, Tensor], old_labels: Sequence[str]
+) -> nn.Module:
+    """A label that the weights lack gets a new row of the output layer."""
+    for name, new in output_weights(model).items():
+        if name in weights:
+            weights[name] = _rows(weights[name], old_labels, new, labels)
+    model.load_state_dict(model.state_dict() | weights)
+    return model
 
 
 def _rows(old: Tensor, old_labels: Sequence[str], new: Tensor, labels: Sequence[str]) -> Tensor:

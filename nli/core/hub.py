@@ -20,6 +20,11 @@ def split_revision(name: str) -> tuple[str, str | None]:
     return (name, None) if Path(name).is_dir() else (model, revision or None)
 
 
+def public_name(name: str) -> str:
+    """For what is shared. A whole path would give away its user's name and folders."""
+    return Path(name).name if Path(name).is_absolute() else name
+
+
 def local_files(name: str) -> list[Path]:
     return sorted(filter(Path.is_file, Path(name).glob("*")))
 

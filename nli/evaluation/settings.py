@@ -4,4 +4,4 @@ from nli.core.settings import Settings
 
 
 class EvaluateSettings(Settings):
-    train_sample: int = Field(default=10_000, ge=1)
+    train_sample: int = Field(default=2000, ge=1)

@@ -1,12 +1,21 @@
 """Soft alignment between the two passages. Shape letters: N words, C cells, D any width."""
 
 from torch import Tensor
+from torch.nn.functional import normalize
 
+from nli.features.batch import Batch
 from nli.layers.output import Alignment
-from nli.ops.packed import Grid, group_softmax, mix
+from nli.ops.packed import Grid, group_softmax, inner_products, mix
 
 SAME = 0.9999  # a cosine above which two vectors are one word's
 ABSENT = 1e-30  # in place of 0, so that a wholly masked passage still has an alignment
+
+
+def sameness(batch: Batch, cells: Grid) -> tuple[Tensor, Tensor]:
+    """For each cell, whether its two static vectors are the same, and their cosine."""
+    p, h = (normalize(side.vectors) for side in batch.sides)
+    cosine = inner_products(p, h, cells)
+    return (cosine > SAME).to(cosine.dtype), cosine
 
 
 def align(

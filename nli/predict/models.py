@@ -24,7 +24,6 @@ from nli.errors import InputError
 from nli.explain.explanation import Explanation, check_explainable, explain
 from nli.features.arrays import Arrays
 from nli.features.encode import encode
-from nli.models.inference import predict_logits
 from nli.predict.resources import named_parser, named_vectors
 from nli.syntax.store import triplet_table
 from nli.syntax.tree import Parser
@@ -72,8 +71,7 @@ class TreeModel:
         return self.bundle.parameters
 
     def probabilities(self, rows: Rows) -> np.ndarray:
-        data = self.description.dataset(self.arrays(rows), self.device)
-        return predict_logits(self.bundle.model, data).softmax(1).numpy()
+        return self.bundle.probabilities(self.arrays(rows), self.device)
 
     def check_explainable(self) -> None:
         check_explainable(self.description)

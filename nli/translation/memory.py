@@ -1,10 +1,13 @@
 """Translations kept on disk, so that no sentence is translated twice and a kill loses one batch."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
+
+from nli.core.batching import by_length
 from nli.core.files import fingerprint
 from nli.core.progress import progress_bar
 from nli.translation import translator as translator_module
@@ -39,7 +42,8 @@ def translate_texts(
         known = read()
         missing = [sentence for sentence in distinct_sentences(texts) if sentence not in known]
         with progress_bar(f"Translating {language}", total=len(missing), unit=" sentences") as bar:
-            for batch in _batches(missing):
+            for group in by_length(np.array([*map(len, missing)]), CHARACTERS_IN_A_BATCH, BATCH):
+                batch = [missing[k] for k in group]
                 found = translator.translate(batch, language)
                 rows = [(source, *each[:2]) for source, each in zip(batch, found, strict=True)]
                 memory.executemany("INSERT OR IGNORE INTO done VALUES (?, ?, ?)", rows)
@@ -57,12 +61,3 @@ def translate_texts(
         )
 
     return {text: joined(text) for text in texts}
-
-
-def _batches(sentences: list[str]) -> Iterator[list[str]]:
-    """Longest first, so that a lack of memory shows at once."""
-    ranked, start = sorted(sentences, key=len, reverse=True), 0
-    while start < len(ranked):
-        size = min(max(CHARACTERS_IN_A_BATCH // len(ranked[start]), 1), BATCH)
-        yield ranked[start : start + size]
-        start += size

@@ -1,5 +1,7 @@
 import shutil
+import tempfile
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -7,7 +9,7 @@ import torch
 
 import nli
 from nli.bundle.folder import Bundle
-from nli.bundle.start import Start
+from nli.bundle.start import open_start
 from nli.catalog.names import locate
 from nli.errors import InputError
 from nli.layers.output import output_weights
@@ -51,21 +53,34 @@ def test_a_run_starts_from_any_model_and_reports_before_and_after(
     assert workspace.metrics("evaluate")["test"]["accuracy_before"] == round(
         old.evaluate(pairs)["accuracy"], 6
     )
-    assert f"It started from `{start}`" in (workspace.root / "data/model/README.md").read_text()
+    card = (workspace.root / "data/model/README.md").read_text()
+    assert f"It started from `{Path(start).name}`" in card
+    assert tempfile.gettempdir() not in card
+
+
+def test_a_pair_too_long_for_the_start_costs_only_its_score(workspace, tmp_path):
+    start = tiny_classifier(tmp_path / "m", ["c", "e", "n"])
+    rows = [*toy_rows("horse"), ("A dog runs. " * 20, "A dog runs.", "entailment")]
+    write(workspace.root, {"data/user/test.csv": table(rows)})
+    workspace.set({"train.start": start, "train.epochs": 1})
+    assert "test has no score before fine-tuning. One of its pairs is longer" in workspace.stages()
+    metrics = workspace.metrics("evaluate")
+    assert "accuracy_before" in metrics["dev"] and "accuracy_before" not in metrics["test"]
+    assert metrics["test"]["pairs"] == len(rows)
 
 
 @pytest.mark.parametrize("variant", [x for x in VARIANTS if "encoder" not in x], ids=str)
 def test_other_labels_change_only_the_output_layer(variant, spacy_model, tmp_path):
     features = random_features()
     width = features.splits["train"].vectors.shape[1]
-    start = Start(locate(save_model(tmp_path / "m", spacy_model, variant, vector_width=width)))
+    start = open_start(str(save_model(tmp_path / "m", spacy_model, variant, vector_width=width)))
 
     def logits(labels):
         description = start.describe(
             replace(features, origin=features.origin | {"labels": labels}), 0.0
         )
         model = start.build(description)
-        outputs, old = output_weights(model), start.model.model.state_dict()
+        outputs, old = output_weights(model), start.bundle.model.state_dict()
         assert all(x in outputs or torch.equal(y, old[x]) for x, y in model.state_dict().items())
         return predict_logits(model, description.dataset(features.splits["train"]))
 

@@ -52,7 +52,7 @@ def test_nothing_made_from_dev_or_test_enters_training(tmp_path, loaded_parser, 
     card = (workspace.root / "data/model/README.md").read_text()
     assert "| Trained on | `two-way.csv` | 1 | Unknown: check its licence |" in card
     assert "| Held out | `dev.csv` |" in card and "test.csv" not in card and "wizard" not in card
-    assert f"The teacher: `{teacher}`" in card and "chosen knowing HANS" in card
+    assert "The teacher: `teacher`" in card and "chosen knowing HANS" in card
     scores = workspace.metrics("evaluate")
     assert list(scores) == ["train", "dev", "test", "edits_of_dev"]
     assert scores["edits_of_dev"]["accuracy_by"].keys() == made["edits_of_dev"].keys()

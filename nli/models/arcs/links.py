@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn.functional import normalize
 
 from nli.features.batch import Batch
-from nli.layers.attention import SAME
-from nli.ops.packed import Grid, inner_products, word_grid
+from nli.layers.attention import sameness
+from nli.ops.packed import Grid, word_grid
 
 LIKENESSES = 8
 
@@ -32,9 +31,7 @@ def links_of(batch: Batch) -> Links:
     own = torch.arange(len(head), device=head.device)
     relation = torch.cat([side.relation for side in batch.sides])
     before, after = own - (position > 0).long(), own + (position + 1 < length).long()
-    p, h = (normalize(side.vectors) for side in batch.sides)
-    cosine = inner_products(p, h, cells)
-    same = (cosine > SAME).to(cosine.dtype)
+    same, cosine = sameness(batch, cells)
 
     def between(values: Tensor, neighbour: Tensor) -> Tensor:
         """For each cell, the value of the cell of its two words' neighbours, if both have one."""

@@ -5,20 +5,17 @@ Shape letters: N words, C cells (pairs of words), W the width.
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import gelu, normalize
+from torch.nn.functional import gelu
 
 from nli.features.batch import Batch
-from nli.layers.attention import SAME, align, attend
+from nli.layers.attention import align, attend, sameness
 from nli.layers.output import Alignment
 from nli.ops.packed import Dropout, inner_products, word_grid
 
 
 @torch.no_grad()
 def with_likeness(batch: Batch) -> Batch:
-    """Adds for each cell whether its two static vectors are the same, and their cosine."""
-    p, h = (normalize(side.vectors) for side in batch.sides)
-    cosine = inner_products(p, h, word_grid(batch))
-    return batch._replace(likeness=torch.stack([(cosine > SAME).to(cosine.dtype), cosine], 1))
+    return batch._replace(likeness=torch.stack(sameness(batch, word_grid(batch)), 1))
 
 
 class Convolution(nn.Module):
