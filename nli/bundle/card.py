@@ -46,7 +46,7 @@ def card(description: dict[str, Any], parameters: int) -> str:
     training, model = description["training"], description["model"]
     if encoder := model.get("encoder"):
         model = model | {"encoder": (encoder := public_name(encoder))}
-    tools = {x: public_name(description[x].get("name", "")) for x in ("parser", "vectors")}
+    tools = {name: description[name].get("name", "") for name in ("parser", "vectors")}
     lines = [
         FRONT_MATTER,
         f"# {model['name']}, by rhd-nli\n",
