@@ -18,7 +18,7 @@ from nli.corpus.pairs import IDS
 
 SIZES = 200, 1000, 5000  # a tenth of each chooses the epoch
 SCRATCH = {
-    "model": {"name": "arcs", "blocks": 3, "dropout": 0.1},
+    "model": {"name": "arcs", "hidden": 160, "blocks": 3, "dropout": 0.1},
     "train": {"optimizer": "muon", "lr": 0.003, "weight_decay": 0.1, "warmup_steps": 10},
 }
 

@@ -4,11 +4,12 @@ data:
   extra: [multinli]
 augment:
   edits: 4000
-  near_misses: 10000
+  near_misses: 50000
 teacher:
   model: cross-encoder/nli-MiniLM2-L6-H768
 model:
   name: arcs
+  hidden: 160
   dropout: 0.1
   blocks: 3
 train:
