@@ -44,8 +44,9 @@ def saw_edits(training: dict[str, Any]) -> bool:
 def card(description: dict[str, Any], parameters: int) -> str:
     """Markdown for the hub. It names files, and quotes no pair."""
     training, model = description["training"], description["model"]
-    if encoder := model.get("encoder"):
-        model = model | {"encoder": (encoder := public_name(encoder))}
+    encoder = public_name(model.get("encoder") or "")
+    if encoder:
+        model = model | {"encoder": encoder}
     tools = {name: description[name].get("name", "") for name in ("parser", "vectors")}
     lines = [
         FRONT_MATTER,

@@ -93,9 +93,8 @@ class Bundle:
         """[pairs, labels]"""
         if next(self.model.parameters()).device != device:
             self.model.to(device)
-        return (
-            predict_logits(self.model, self.description.dataset(arrays, device)).softmax(1).numpy()
-        )
+        data = self.description.dataset(arrays, device)
+        return predict_logits(self.model, data).softmax(1).numpy()
 
     def save(self, folder: Path) -> None:
         """Into a new or empty folder, or over a model, whose other files are kept."""
