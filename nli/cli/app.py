@@ -110,3 +110,5 @@ def main() -> None:
         app()
     except InputError as error:  # typer has an exception hook of its own
         raise SystemExit(f"Error: {error}") from None
+    finally:
+        program.stop_if_asked()

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from nli.core import program
 from nli.errors import InputError
 
 
@@ -22,6 +23,7 @@ def replacing(target: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as scratch:
         draft = Path(scratch, target.name)
         yield draft
+        program.stop_if_asked()
         if target.exists():
             shutil.copymode(target, draft)
         old = Path(scratch, f"old-{target.name}")

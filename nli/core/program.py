@@ -10,6 +10,7 @@ from types import FrameType, TracebackType
 from nli.errors import InputError
 
 started = False
+_stopped_by = 0  # a signal's number
 
 
 def start() -> None:
@@ -34,14 +35,27 @@ def start_if_run() -> None:
         start()
 
 
+def stop_if_asked() -> None:
+    """Unwind, so that drafts are removed, if a signal has asked for that.
+
+    The handler's own exception may not arrive: Python drops one raised in a finaliser, and
+    extensions such as torch turn one into an error of their own.
+    """
+    if _stopped_by:
+        raise SystemExit(128 + _stopped_by)
+
+
 def _stop(number: int, _: FrameType | None) -> None:
-    """Unwind, so that drafts are removed."""
+    global _stopped_by
+    _stopped_by = number
     signal.signal(number, signal.SIG_DFL)
+    sys.unraisablehook = lambda _: None
     os.write(2, b"\nInterrupted.\n" if os.isatty(2) else b"Interrupted.\n")
-    raise SystemExit(128 + number)
+    stop_if_asked()
 
 
 def _report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    stop_if_asked()
     if isinstance(error, InputError):
         print(f"Error: {error}", file=sys.stderr)
     else:

@@ -113,7 +113,7 @@ def test_ctrl_c_ends_with_one_line_and_leaves_no_draft(model_folder, file, tmp_p
     file.write_text(table((f"The dog {k} runs.", "It runs.", "e") for k in range(20_000)))
     command = [sys.executable, "-m", "nli", "predict", file, "--model", model_folder, "-o"]
     with subprocess.Popen([*command, tmp_path / "a.csv"], stderr=subprocess.PIPE) as process:
-        while not list(tmp_path.glob(".partial-*")) and process.poll() is None:
+        while not list(tmp_path.glob(".partial-*/*")) and process.poll() is None:
             time.sleep(0.02)
         process.send_signal(signal.SIGINT)
         assert (process.stderr.readlines()[1:], process.wait()) == ([b"Interrupted.\n"], 130)
