@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from nli.core.hub import public_name
 from nli.task.roles import EDITS, NEAR_MISSES, TRAINED_ON
 
 FRONT_MATTER = "---\nlanguage: en\nlibrary_name: rhd-nli\npipeline_tag: text-classification\n---\n"
@@ -44,9 +43,7 @@ def saw_edits(training: dict[str, Any]) -> bool:
 def card(description: dict[str, Any], parameters: int) -> str:
     """Markdown for the hub. It names files, and quotes no pair."""
     training, model = description["training"], description["model"]
-    encoder = public_name(model.get("encoder") or "")
-    if encoder:
-        model = model | {"encoder": encoder}
+    encoder = model.get("encoder") or ""
     tools = {name: description[name].get("name", "") for name in ("parser", "vectors")}
     lines = [
         FRONT_MATTER,

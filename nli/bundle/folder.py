@@ -18,6 +18,7 @@ from nli.bundle.card import card
 from nli.bundle.migrations import current_weights
 from nli.catalog.names import Located, damaged
 from nli.core.files import check_format, replacing_folder, write_json, write_text
+from nli.core.hub import public_name
 from nli.core.settings import Settings
 from nli.errors import InputError
 from nli.features.arrays import Arrays, Features
@@ -67,6 +68,13 @@ class Description(Settings):
     def noting(self, **facts: Any) -> Self:
         return self.model_copy(update={"training": self.training | facts})
 
+    def stored(self) -> dict[str, Any]:
+        """For a folder that may be shared. It holds its encoder, whose name is only a credit."""
+        stored: dict[str, Any] = self.model_dump() | {"format": FORMAT}
+        if self.model.pretrained:
+            stored["model"]["encoder"] = public_name(self.model.pretrained)
+        return stored
+
     def build(self, encoder_layout: Path | None = None) -> nn.Module:
         """The model that this describes, with the weights that training starts from."""
         sizes = self.vector_width, len(self.relations) + 1, len(self.labels)
@@ -103,8 +111,9 @@ class Bundle:
         with replacing_folder(folder) as draft:
             if folder.exists():
                 shutil.copytree(folder, draft, True, _own_files(folder), dirs_exist_ok=True)
-            write_json(draft / "model.json", self.description.model_dump() | {"format": FORMAT})
-            _write_card(draft, card(self.description.model_dump(), self.parameters))
+            stored = self.description.stored()
+            write_json(draft / "model.json", stored)
+            _write_card(draft, card(stored, self.parameters))
             if encoder := encoder_of(self.model):
                 encoder.save_layout(draft / ENCODER)
             save_file(self.model.state_dict(), draft / WEIGHTS)

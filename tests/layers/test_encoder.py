@@ -1,6 +1,7 @@
 import json
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -96,6 +97,13 @@ def test_the_encoder_moves_at_its_own_rate_unless_frozen(frozen):
 def test_a_model_folder_holds_its_encoder_and_a_damaged_one_is_refused(tmp_path):
     description = Description.of(random_features(), narrow({"encoder": "tiny"}))
     Bundle(description, description.build()).save(tmp_path / "m")
+    source = Path(description.model.encoder)
+    for name in "model.json", "README.md":
+        text = (tmp_path / "m" / name).read_text()
+        assert f'"encoder": "{source.name}"' in text
+    files = filter(Path.is_file, (tmp_path / "m").rglob("*"))
+    assert source.is_absolute() and all(bytes(source.parent) not in x.read_bytes() for x in files)
+
     about = json.loads((tmp_path / "m/model.json").read_text())
     about["model"]["encoder"] = str(tmp_path / "gone")
     (tmp_path / "m/model.json").write_text(json.dumps(about))

@@ -77,7 +77,9 @@ def test_it_overfits_a_few_pairs_and_loads_as_it_was_saved(variant, tmp_path):
     bundle.save(tmp_path / "model")
     loaded = Bundle.load(tmp_path / "model")
     data = loaded.description.dataset(random_arrays(1))
-    assert loaded.description == bundle.description
+    shortened = {"model": {"encoder"}}
+    found, saved = (x.description.model_dump(exclude=shortened) for x in (loaded, bundle))
+    assert found == saved
     assert torch.equal(predict_logits(loaded.model, data), predict_logits(bundle.model, data))
 
 
