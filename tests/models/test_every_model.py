@@ -1,6 +1,7 @@
 """What must hold for every architecture."""
 
 import dataclasses
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -77,9 +78,10 @@ def test_it_overfits_a_few_pairs_and_loads_as_it_was_saved(variant, tmp_path):
     bundle.save(tmp_path / "model")
     loaded = Bundle.load(tmp_path / "model")
     data = loaded.description.dataset(random_arrays(1))
-    shortened = {"model": {"encoder"}}
-    found, saved = (x.description.model_dump(exclude=shortened) for x in (loaded, bundle))
-    assert found == saved
+    if encoder := description.model.pretrained:  # which is stored without its path
+        model = description.model.model_copy(update={"encoder": Path(encoder).name})
+        description = description.model_copy(update={"model": model})
+    assert loaded.description == description
     assert torch.equal(predict_logits(loaded.model, data), predict_logits(bundle.model, data))
 
 
