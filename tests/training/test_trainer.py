@@ -102,8 +102,11 @@ def long_run(optimizer):
 @pytest.mark.parametrize(("optimizer", "kill_after"), [("adam", 35), ("adadelta", 3), ("muon", 9)])
 def test_a_killed_run_resumes_within_the_epoch_to_the_same_weights(optimizer, kill_after, tmp_path):
     checkpoint = tmp_path / "killed.pt"
+    # A command run by an earlier test may have chosen other kernels, which round differently.
+    precision = torch.backends.mkldnn.matmul.fp32_precision
     program = (
-        "import pathlib, tests.training.test_trainer as t;"
+        "import pathlib, torch, tests.training.test_trainer as t;"
+        f"torch.backends.mkldnn.matmul.fp32_precision = {precision!r};"
         f"t.long_run({optimizer!r}).run(pathlib.Path({str(checkpoint)!r}))"
     )
 
