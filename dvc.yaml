@@ -123,7 +123,7 @@ stages:
 
   teach:
     cmd: ${run}.teach
-    params: [teacher]
+    params: [teacher, data.label_map]
     deps:
       - data/augmented
       - data/download/teacher
@@ -167,7 +167,7 @@ stages:
 
   train:
     cmd: ${run}.train
-    params: [augment, teacher, model, train]
+    params: [augment, teacher, model, train, data.label_map]
     deps:
       - data/download/encoder
       - data/features/training
@@ -191,7 +191,7 @@ stages:
 
   evaluate:
     cmd: ${run}.evaluate
-    params: [evaluate, data.seed, train.start]
+    params: [evaluate, data.seed, data.label_map, train.start]
     deps:
       - data/augmented
       - data/features/test

@@ -13,6 +13,7 @@ data:
     pair_id: null
     genre: null
   labels: null            # for folder: the names of 0, 1 and so on, or huggingface
+  label_map: {}           # what a file's or a hub model's own labels mean, as {Follows: entailment}
   encoding: utf-8         # for folder: of its text files
   extra: []               # more to train on: snli, multinli, files or folders
   limit: null             # train on a seeded sample of this many of the corpus's pairs

@@ -44,9 +44,10 @@ class Description(Settings):
     vector_width: int
     parser: dict[str, str]
     vectors: dict[str, str]
-    # data.columns and data.labels, so that other files of the same user are read alike
+    # data.columns, data.labels and data.label_map, so that the user's other files are read alike
     columns: dict[str, str] = Field(default_factory=dict)
     numbered_labels: list[str] | None = None
+    label_map: dict[str, str] = Field(default_factory=dict)
     training: dict[str, Any] = Field(default_factory=dict)  # what its card tells
 
     @classmethod

@@ -10,18 +10,20 @@ import torch
 from nli.core import hub
 from nli.core.batching import by_length
 from nli.errors import InputError
-from nli.task.labels import ENTAILMENT, LABELS, NON_ENTAILMENT, SPELLINGS, plain
+from nli.task.labels import ENTAILMENT, LABELS, NON_ENTAILMENT, LabelMap, mapped_outputs
 
 PIECES_AT_ONCE = {"cpu": 1200, "cuda": 32_768}
 
 
 class Classifier:
-    def __init__(self, name: str, role: str, device: torch.device) -> None:
+    def __init__(
+        self, name: str, role: str, device: torch.device, label_map: LabelMap | None = None
+    ) -> None:
         """`name` is a folder, or is pinned. The weights wait until there is a pair to label."""
         self.name, self.role, self.device = name, role, device
         self.config = hub.load("AutoConfig", name, role)
         written = [str(label) for _, label in sorted(self.config.id2label.items())]
-        own = [SPELLINGS.get(plain(label)) for label in written]
+        own = mapped_outputs(written, label_map or {})
         self.labels = LABELS if len(own) == 3 else (ENTAILMENT, NON_ENTAILMENT)
         if len(own) != len(self.labels) or set(own) != set(self.labels):
             raise InputError(

@@ -34,6 +34,7 @@ class DataSettings(Settings):
     folder: str = Field(default="data/user", min_length=1)
     columns: ColumnNames = ColumnNames()
     labels: list[str] | None = Field(default=None, min_length=2)
+    label_map: dict[str, str] = Field(default_factory=dict)
     encoding: str = "utf-8"
     extra: list[str] = Field(default_factory=list)
     limit: int | None = Field(default=None, ge=1)
@@ -48,6 +49,17 @@ class DataSettings(Settings):
         if not isinstance(value, list):
             return value
         return ["-" if label is None else str(label).strip() for label in value]
+
+    @field_validator("label_map", mode="before")
+    @classmethod
+    def _label_map_as_text(cls, value: Any) -> Any:
+        """YAML reads the keys of `{0: entailment, true: neutral}` as a number and a boolean."""
+        if not isinstance(value, dict):
+            return value
+        return {
+            str(theirs).strip(): "-" if ours is None else str(ours).strip()
+            for theirs, ours in value.items()
+        }
 
     @field_validator("encoding")
     @classmethod

@@ -28,7 +28,7 @@ HUB_LOCK = Path("hub.lock")
 # These describe the user's machine and files, so no preset touches them.
 LOCAL: dict[str, Any] = {
     "download": True,
-    "data": {"folder", "columns", "labels", "encoding"},
+    "data": {"folder", "columns", "labels", "label_map", "encoding"},
     "challenge": {"folder"},
     "xnli": {"folder"},
     "parser": {"workers"},

@@ -1,7 +1,7 @@
 """The labels, in the order of a model's outputs, and how people spell them."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
 LABELS = ("entailment", "neutral", "contradiction")
@@ -20,12 +20,51 @@ SPELLINGS = {
     **dict.fromkeys([NEUTRAL, "n", "notenoughinfo", "nei"], NEUTRAL),
     **dict.fromkeys(["c", "refutes"], CONTRADICTION),
 }
+# Fact-checking corpora have these words. A model with NLI's labels can be scored on them, but a
+# model that is trained on them keeps them as its own classes.
+VERDICTS = {
+    "supported": ENTAILMENT,
+    "refuted": CONTRADICTION,
+    **dict.fromkeys(["notsupported", "unsupported", "partiallysupported"], NON_ENTAILMENT),
+}
+LabelMap = Mapping[str, str]  # from a file's or a model's own label word to what it means
 
 
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """A name without case, spaces or separators."""
     return re.sub(r"[\W_]", "", name).lower()
+
+
+@lru_cache(maxsize=4096)
+def label_key(label: str) -> str:
+    """The same key for `Not_a duplicate` and `not-a-duplicate`, but not for `a` and `a-`."""
+    text = " ".join(label.lower().split())
+    return re.sub(r"(?<=\w)[\s_-]+(?=[^\W\d])|\.$|[\u00ad\u200b]", "", text)
+
+
+def nli_label(label: str) -> str | None:
+    """The NLI label that this word is a known spelling of, if it is one."""
+    return SPELLINGS.get(label_key(label)) or VERDICTS.get(label_key(label))
+
+
+def mapped(label: str, label_map: LabelMap) -> str:
+    """What the map says that a label means, in any spelling of it, or else the label itself."""
+    meanings = (ours for theirs, ours in label_map.items() if label_key(theirs) == label_key(label))
+    return next(meanings, label)
+
+
+def mapped_outputs(labels: Sequence[str], label_map: LabelMap) -> list[str]:
+    """A model's labels under a label map, with NLI's labels in their standard spelling.
+
+    A model that has NLI's labels keeps them, so that `neutral=non-entailment` changes only a file.
+    """
+    own = [mapped(label, label_map) for label in labels]
+    for words in labels, own:
+        standard = [nli_label(word) for word in words]
+        if None not in standard and len(set(standard)) == len(standard):
+            return list(map(str, standard))
+    return own
 
 
 def label_set(found: Collection[str]) -> Sequence[str]:
