@@ -1,6 +1,7 @@
 """The `nli` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ import typer
 
 import nli as package
 from nli.cli import judge, use
+from nli.cli.output import report_stdout_failures
 from nli.core import program
 from nli.errors import InputError
 
@@ -106,8 +108,14 @@ def bench(
 
 def main() -> None:
     program.start()
+    report_stdout_failures()
     try:
-        app()
+        try:
+            app()
+        finally:
+            sys.stdout.flush()  # Python would do so at exit, when it is too late to report failure.
+    except BrokenPipeError:
+        raise SystemExit(1) from None
     except InputError as error:  # typer has an exception hook of its own
         raise SystemExit(f"Error: {error}") from None
     finally:

@@ -1,12 +1,14 @@
 """Where a command's output goes."""
 
+import io
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Annotated, BinaryIO
+from typing import Annotated, Any, BinaryIO
 
 from typer import Option
 
@@ -15,6 +17,7 @@ from nli.errors import InputError
 
 TABLES = {f".{kind}": kind for kind in ("jsonl", "csv", "parquet")}
 Output = Annotated[Path | None, Option("--output", "-o", help="Its suffix gives the format.")]
+Message = Callable[[str], str]  # makes an error message from the cause of a failure
 
 
 def output_format(output: Path | None, chosen: str | None, known: dict[str, str]) -> str:
@@ -44,18 +47,70 @@ def _is_stream(output: Path) -> bool:
 
 @contextmanager
 def writing(output: Path | None) -> Iterator[BinaryIO]:
-    """A file appears whole or not at all."""
+    """Open the output. A file appears whole or not at all.
+
+    Only the output's own failures are reported as such, and not other errors in the block.
+    """
+    if output is None or str(output) == "/dev/stdout":
+        yield sys.stdout.buffer
+        return
+    message = partial(_file_message, output)
+    with ExitStack() as stack:
+        with _reporting(message):
+            stream = _is_stream(output)
+            path = output if stream else stack.enter_context(replacing(output.resolve()))
+            file = stack.enter_context(io.BufferedWriter(_OutputFile(path, message)))
+        yield file
+        with _reporting(message):
+            stack.close()
+
+
+def report_stdout_failures() -> None:
+    """Replace `sys.stdout` by a stream on which a failed write raises an `InputError`."""
+    if sys.stdout is None:  # It was closed. Writing to a read-only descriptor fails likewise.
+        sys.stdout = io.TextIOWrapper(io.FileIO(os.open(os.devnull, os.O_RDONLY), "w", False))
+    old = sys.stdout
+    assert isinstance(old, io.TextIOWrapper)
+    sys.stdout = io.TextIOWrapper(
+        io.BufferedWriter(_OutputFile(old.fileno(), _stdout_message)),
+        old.encoding,
+        old.errors,
+        line_buffering=old.line_buffering or old.write_through,
+    )
+
+
+class _OutputFile(io.FileIO):
+    """A file or an open descriptor that reports a failed write in one line, and only once."""
+
+    def __init__(self, file: Path | int, message: Message) -> None:
+        is_path = isinstance(file, Path)
+        super().__init__(file, "a" if is_path else "w", closefd=is_path)
+        self.message, self.failed = message, False
+
+    def write(self, data: Any, /) -> int:
+        if self.failed:  # Buffers are flushed again when they are closed, and when Python exits.
+            return len(data)
+        with _reporting(self.message):
+            try:
+                return super().write(data)
+            except OSError:
+                self.failed = True
+                raise
+
+
+@contextmanager
+def _reporting(message: Message) -> Iterator[None]:
     try:
-        if output is None or str(output) == "/dev/stdout":
-            yield sys.stdout.buffer
-        elif _is_stream(output):
-            with output.open("ab") as stream:
-                yield stream
-        else:
-            with replacing(output.resolve()) as draft, draft.open("wb") as stream:
-                yield stream
-    except BrokenPipeError:
+        yield
+    except BrokenPipeError:  # A reader such as `head` has had enough, which needs no message.
         raise
     except OSError as error:
-        name = output or "The output"
-        raise InputError(f"{name} cannot be written ({error}). Name another output.") from None
+        raise InputError(message(error.strerror or str(error))) from None
+
+
+def _file_message(output: Path, cause: str) -> str:
+    return f"{output} cannot be written ({cause}). Name another output."
+
+
+def _stdout_message(cause: str) -> str:
+    return f"Standard output cannot be written ({cause}). Redirect it somewhere else."

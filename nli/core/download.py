@@ -1,18 +1,18 @@
 """Checksummed downloads into a cache that all of a user's workspaces share."""
 
-import os
 import sys
 import zipfile
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from filelock import FileLock
 from pydantic import Field
 
 from nli.core import program
-from nli.core.files import file_hash, fingerprint, replacing_folder
+from nli.core.cache import cache_root, is_write_failure, open_cached, writing_to_cache
+from nli.core.files import file_hash, fingerprint
 from nli.core.settings import Settings
 from nli.errors import InputError
 
@@ -42,10 +42,11 @@ class Archive:
         if self.sha256:
             return file_hash(path) == self.sha256
         if not self.rows:
-            if not zipfile.is_zipfile(path):
+            try:
+                with zipfile.ZipFile(path) as archive:
+                    return archive.testzip() is None
+            except (zipfile.BadZipFile, zlib.error, EOFError, OSError):
                 return False
-            with zipfile.ZipFile(path) as archive:
-                return archive.testzip() is None
         lines = path.read_bytes().strip().splitlines()
         return len(lines) == self.rows and lines[-1].endswith(b"}")
 
@@ -76,28 +77,17 @@ class DownloadSettings(Settings):
         return archive
 
 
-def cache_root() -> Path:
-    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "rhd-nli")
-    return Path(os.environ.get("NLI_CACHE") or default).absolute()
-
-
 def cached_folder(name: str, build: Callable[[Path], object]) -> Path:
-    """The cache's folder `name`. One process fills it by `build`, whole, if it is missing."""
-    folder = cache_root() / name
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):
-            if not folder.exists():
-                with replacing_folder(folder) as draft:
-                    build(draft)
-    return folder
+    """The cache's folder `name`, which `build` fills if it is missing. It is not checked."""
+    return open_cached(name, build, lambda folder: folder.resolve(strict=True))
 
 
 def fetch(archive: Archive, settings: DownloadSettings) -> Path:
     """A verified local copy: from `settings.folder` if that is set, else by way of the cache."""
     archive = settings.resolve(archive)
     if settings.folder is None:
-        return _download(archive, settings.retries)
+        with writing_to_cache():
+            return _download(archive, settings.retries)
     path = Path(settings.folder, archive.file_name)
     if not path.is_file():
         raise InputError(
@@ -129,11 +119,16 @@ def _download(archive: Archive, retries: int) -> Path:
         urls={archive.file_name: archive.url},
         retry_if_failed=retries,
     )
+    copy = store.abspath / archive.file_name
+    if not archive.sha256 and copy.exists() and not archive.is_whole(copy):
+        copy.unlink(missing_ok=True)  # pooch notices damage only where it has a checksum.
     try:
         return Path(store.fetch(archive.file_name, downloader=download))
     except ValueError:
         cause = f"what the server sent is corrupt or incomplete ({archive.fault}). Try again later"
     except OSError as error:
+        if is_write_failure(error):
+            raise
         cause = f"{failure_cause(error)}. Check the network"
     raise InputError(
         f"Could not download {archive.url}: {cause}, or put {archive.file_name} "

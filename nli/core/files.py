@@ -1,16 +1,20 @@
 """Writing whole files or none, and naming content by its hash."""
 
+import atexit
 import hashlib
 import json
+import secrets
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from nli.core import program
 from nli.errors import InputError
+
+DRAFT_PREFIX = ".partial-"
 
 
 @contextmanager
@@ -20,7 +24,7 @@ def replacing(target: Path) -> Iterator[Path]:
     It takes the permissions of what it replaces. Only a folder replaces a folder.
     """
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as scratch:
+    with _scratch_folder(target.parent) as scratch:
         draft = Path(scratch, target.name)
         yield draft
         program.stop_if_asked()
@@ -34,6 +38,23 @@ def replacing(target: Path) -> Iterator[Path]:
         finally:
             if old.exists() and not target.exists():
                 old.rename(target)
+
+
+@contextmanager
+def _scratch_folder(parent: Path) -> Iterator[Path]:
+    """A temporary folder that is removed at whatever instant a signal stops the program.
+
+    `tempfile` makes its folder before it arranges the removal, which leaves a gap.
+    """
+    folder = parent / f"{DRAFT_PREFIX}{secrets.token_hex(8)}"
+    remove = partial(shutil.rmtree, folder, ignore_errors=True)
+    atexit.register(remove)  # A signal can interrupt the removal below, too.
+    try:
+        folder.mkdir(mode=0o700)
+        yield folder
+    finally:
+        remove()
+        atexit.unregister(remove)
 
 
 @contextmanager
@@ -56,9 +77,9 @@ def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
-def file_hash(path: Path) -> str:
+def file_hash(path: Path, algorithm: str = "sha256") -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(file, algorithm).hexdigest()
 
 
 def fingerprint(*parts: Any) -> str:

@@ -23,8 +23,8 @@ def start() -> None:
     # Imports and parses make millions of objects and few cycles, and the collector visits them all.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    for each in signal.SIGINT, signal.SIGTERM:
-        if signal.getsignal(each) != signal.SIG_IGN:
+    for each in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+        if signal.getsignal(each) != signal.SIG_IGN:  # `nohup`, for one, has SIGHUP ignored.
             signal.signal(each, _stop)
     sys.excepthook = _report
 
@@ -49,8 +49,14 @@ def _stop(number: int, _: FrameType | None) -> None:
     global _stopped_by
     _stopped_by = number
     signal.signal(number, signal.SIG_DFL)
+    # A second Ctrl-C or SIGTERM kills at once. A closing terminal often sends SIGHUP twice, and
+    # the second must not cut the cleaning up short.
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
     sys.unraisablehook = lambda _: None
-    os.write(2, b"\nInterrupted.\n" if os.isatty(2) else b"Interrupted.\n")
+    try:
+        os.write(2, b"\nInterrupted.\n" if os.isatty(2) else b"Interrupted.\n")
+    except OSError:  # The terminal is gone, so whatever else is said on the way out is discarded.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     stop_if_asked()
 
 

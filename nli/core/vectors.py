@@ -1,70 +1,37 @@
-"""Word vectors as a matrix on disk and an index from word to row."""
+"""Word vectors in the cache: converted once from their source, and again if they are damaged."""
 
-import os
-import sqlite3
-import weakref
 import zlib
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from nli.core.download import cache_root, cached_folder
-from nli.core.files import read_json, write_json
+from nli.core.cache import DAMAGE, cache_root, open_cached
+from nli.core.vector_files import CHECKSUM, Block, VectorFiles, write_vectors
 
 UNKNOWN_VECTORS = 100
 UNKNOWN_SPREAD = 0.35  # about that of GloVe's own numbers
 
-# Rows of the matrix, and the words that name them, each with its row within the block.
-Block = tuple[np.ndarray, Iterable[tuple[bytes, int]]]
-
-
-def write_vectors(folder: Path, blocks: Iterable[Block]) -> None:
-    """Store blocks as they come. Of a repeated word, the first vector is kept."""
-    rows = width = 0
-    with (
-        (folder / "matrix.f32").open("wb") as matrix,
-        closing(sqlite3.connect(folder / "index.sqlite")) as index,
-    ):
-        index.execute("PRAGMA journal_mode = OFF")
-        index.execute("PRAGMA cache_size = -200000")
-        index.execute("CREATE TABLE words (word BLOB PRIMARY KEY, row INTEGER) WITHOUT ROWID")
-        for block, words in blocks:
-            matrix.write(np.ascontiguousarray(block, "<f4").data)
-            entries = [(word, rows + row) for word, row in words]
-            index.executemany("INSERT OR IGNORE INTO words VALUES (?, ?)", entries)
-            rows, width = rows + len(block), block.shape[1]
-        index.commit()
-    write_json(folder / "shape.json", [rows, width])
+# Reads the vectors from their source. It is called only when they must be converted.
+Reader = Callable[[], Iterable[Block]]
 
 
 class Vectors:
+    """The vectors in a folder that `write_vectors` has filled."""
+
     def __init__(self, folder: Path) -> None:
-        self.folder, self.width = folder.absolute(), read_json(folder / "shape.json")[1]
-        # Both are only ever read, and at a given offset, so threads and forks can share them.
-        address = f"{(self.folder / 'index.sqlite').as_uri()}?immutable=1"
-        self.index = sqlite3.connect(address, uri=True, check_same_thread=False)
-        self.matrix = (folder / "matrix.f32").open("rb")
-        for each in self.index, self.matrix:
-            weakref.finalize(self, each.close)
+        self._use(VectorFiles(folder))
+
+    def _use(self, files: VectorFiles) -> None:
+        self.files, self.folder, self.width = files, files.folder, files.width
         # NumPy promises that RandomState's stream never changes, and stored models rely on it.
         noise = np.random.RandomState(0).normal(0, UNKNOWN_SPREAD, (UNKNOWN_VECTORS, self.width))
         self.unknown = noise.astype(np.float32)
 
     def as_written(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """Each word's vector or else zeros, and whether the source has it.
-
-        Rows are read and not mapped, since a map keeps every page that it has touched.
-        """
-        vectors, known = np.zeros((len(words), self.width), "<f4"), np.zeros(len(words), bool)
-        for k, word in enumerate(words):
-            for (row,) in self.index.execute(
-                "SELECT row FROM words WHERE word = ?", [word.encode()]
-            ):
-                found = os.pread(self.matrix.fileno(), vectors.strides[0], row * vectors.strides[0])
-                vectors[k], known[k] = np.frombuffer(found, "<f4"), True
-        return vectors, known
+        """Each word's vector or else zeros, and whether the source has it."""
+        return self.files.read(words)
 
     def look_up(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Each word's vector, and whether the source has it: in lower case, else as written."""
@@ -76,15 +43,34 @@ class Vectors:
         return vectors, known
 
 
-def converted_vectors(checksum: str) -> Vectors | None:
-    """The source with this checksum, if the cache has it."""
-    folder = cache_root() / _cache_name(checksum)
-    return Vectors(folder) if folder.exists() else None
+class CachedVectors(Vectors):
+    """The vectors of the source with this checksum, converted again if they prove damaged.
+
+    A conversion by release 0.3.0 has no checksums, so it too is replaced.
+    """
+
+    def __init__(self, checksum: str, read: Reader) -> None:
+        self.name, self.read_source = _cache_name(checksum), read
+        self._use(open_cached(self.name, self._convert, VectorFiles))
+
+    def as_written(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        try:
+            return self.files.read(words)
+        except DAMAGE:
+            return open_cached(self.name, self._convert, partial(self._reopen_and_read, words))
+
+    def _reopen_and_read(self, words: Sequence[str], folder: Path) -> tuple[np.ndarray, np.ndarray]:
+        """Files that are open stay as they were, even after another process has rebuilt them."""
+        self.files = files = VectorFiles(folder)
+        return files.read(words)
+
+    def _convert(self, folder: Path) -> None:
+        write_vectors(folder, self.read_source())
 
 
-def convert_vectors(checksum: str, read: Callable[[], Iterable[Block]]) -> Vectors:
-    """Each source is converted once, into the cache."""
-    return Vectors(cached_folder(_cache_name(checksum), lambda to: write_vectors(to, read())))
+def is_converted(checksum: str) -> bool:
+    """Whether the cache has the source with this checksum, in a form that can be checked."""
+    return (cache_root() / _cache_name(checksum) / CHECKSUM).exists()
 
 
 def _cache_name(checksum: str) -> str:

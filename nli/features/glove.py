@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from nli.core.progress import progress_bar
-from nli.core.vectors import Block
+from nli.core.vector_files import Block
 from nli.errors import InputError
 
 LINES_IN_A_BLOCK = 10_000

@@ -1,10 +1,12 @@
 """Where vectors come from."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from nli.core.download import Archive, DownloadSettings, fetch
 from nli.core.files import file_hash
-from nli.core.vectors import Vectors, convert_vectors, converted_vectors
+from nli.core.vector_files import Block
+from nli.core.vectors import CachedVectors, Vectors, is_converted
 from nli.errors import InputError
 from nli.features.glove import read_glove
 from nli.features.settings import NAMED_SOURCES, VectorSettings
@@ -35,14 +37,23 @@ class VectorSource:
 
     def fetch(self) -> None:
         """Download what `open` will need."""
-        if not converted_vectors(self.identity["checksum"]):
+        if not is_converted(self.identity["checksum"]):
             self._path()
 
     def open(self) -> Vectors:
-        read = read_spacy_vectors if self.settings.source == "spacy" else read_glove
-        return convert_vectors(self.identity["checksum"], lambda: read(self._path()))
+        return CachedVectors(self.identity["checksum"], self.read)
+
+    def read(self) -> Iterator[Block]:
+        """The vectors from the source itself, and not from the cache's conversion of it."""
+        if self.settings.source == "spacy":
+            return read_spacy_vectors(self._path())
+        # A rebuild can come long after the file was hashed.
+        file = self.settings.file
+        if file and not (file.is_file() and file_hash(file) == self.identity["checksum"]):
+            raise InputError(f"{file} has changed since it was opened. Restore it, and run again.")
+        return read_glove(self._path())
 
     def _path(self) -> Path:
         if self.settings.source == "spacy":
-            return fetch_spacy_model(self.download)
+            return fetch_spacy_model(self.download, "vectors")
         return self.settings.file or fetch(GLOVE, self.download)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from nli.core.download import DownloadSettings
 from nli.core.progress import say
-from nli.core.vectors import Vectors, converted_vectors
+from nli.core.vectors import CachedVectors, Vectors
 from nli.errors import InputError
 from nli.features.settings import NAMED_SOURCES, VectorSettings
 from nli.features.sources import VectorSource
@@ -33,8 +33,15 @@ def named_vectors(
 ) -> Vectors:
     """A user's own file cannot be fetched. It is `file`, or else it lies in the model folder."""
     name, checksum = named.get("name", ""), named.get("checksum", "none")
-    if file is None and (vectors := converted_vectors(checksum)):
-        return vectors
+    if file:
+        return _source(name, checksum, download, model, file).open()
+    # The source is looked for only if the cache lacks the vectors, or they turn out to be damaged.
+    return CachedVectors(checksum, lambda: _source(name, checksum, download, model, None).read())
+
+
+def _source(
+    name: str, checksum: str, download: DownloadSettings, model: Path, file: Path | None
+) -> VectorSource:
     if file or name not in NAMED_SOURCES:
         file = file or model / Path(name).name
         if not file.is_file():
@@ -48,4 +55,4 @@ def named_vectors(
             f"{file or name} differs from the {name!r} that the model was trained with. "
             "Name that file with --vectors."
         )
-    return source.open()
+    return source

@@ -56,7 +56,9 @@ def _start(job: Callable[[Any], Any], parent: int) -> None:
     global _job
     _job = job
     gc.freeze()  # the collector would copy every shared page that it visits
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # A terminal sends these to every process. The parent then stops its workers in good order.
+    for each in signal.SIGINT, signal.SIGHUP:
+        signal.signal(each, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     torch.set_num_threads(1)
     exit_with_parent(parent)

@@ -11,8 +11,8 @@ import spacy
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
-from nli.core.vectors import convert_vectors
-from nli.syntax.spacy_model import read_spacy_vectors
+from nli.core.vectors import CachedVectors
+from nli.syntax.spacy_model import check_spacy_vectors, read_spacy_vectors
 from nli.syntax.spacy_network import Network, TorchOps
 from nli.syntax.tree import ROOT, Parse
 from nli.syntax.universal import to_universal
@@ -27,7 +27,7 @@ spacy.registry.tokenizers.register("rhd-nli.empty", func=lambda: lambda nlp: Tok
 
 class SpacyParser:
     def __init__(self, folder: Path, checksum: str) -> None:
-        vectors = convert_vectors(checksum, lambda: read_spacy_vectors(folder))
+        vectors = CachedVectors(checksum, lambda: read_spacy_vectors(check_spacy_vectors(folder)))
         self.nlp = spacy.load(folder, exclude=UNUSED, config=CONFIG)
         parts: dict[str, Any] = dict(self.nlp.pipeline)
         self.network = Network(parts["tok2vec"].model, vectors)

@@ -5,8 +5,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from nli.core.download import DownloadSettings, cached_folder, failure_cause
-from nli.core.files import read_json
+from nli.core.cache import ChecksumError, is_write_failure, open_cached
+from nli.core.download import DownloadSettings, failure_cause
+from nli.core.files import file_hash, read_json
 from nli.errors import InputError
 from nli.syntax.tree import ROOT, Parse
 
@@ -59,7 +60,7 @@ def fetch_stanza_models(download: DownloadSettings) -> Path:
     """The folder with Stanza's resources.json and English models."""
     if download.folder is None:
         name = f"stanza/{version('stanza')}"
-        return cached_folder(name, lambda folder: _download(folder, download.retries))
+        return open_cached(name, lambda folder: _download(folder, download.retries), _check)
     folder = Path(download.folder, "stanza")
     if not (folder / "resources.json").is_file():
         raise InputError(
@@ -71,18 +72,33 @@ def fetch_stanza_models(download: DownloadSettings) -> Path:
 
 def loaded_files(folder: Path) -> list[Path]:
     """Those of its models that the pipeline reads, by Stanza's own reckoning."""
-    from stanza.resources import common
-
     try:
-        resources = read_json(folder / "resources.json")
-        *_, package, wanted = common.process_pipeline_parameters("en", None, "default", PROCESSORS)
-        chosen = common.maintain_processor_list(resources, "en", package, wanted)
-        needed = common.flatten_processor_list(common.add_dependencies(resources, "en", chosen))
+        needed = _needed_models(read_json(folder / "resources.json"))
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(
             f"{folder}/resources.json is damaged ({error}). Download it again."
         ) from None
     return sorted(filter(Path.is_file, {folder / "en" / kind / f"{x}.pt" for kind, x in needed}))
+
+
+def _needed_models(resources: dict[str, Any]) -> list[tuple[str, str]]:
+    """The kind and the name of each model."""
+    from stanza.resources import common
+
+    *_, package, wanted = common.process_pipeline_parameters("en", None, "default", PROCESSORS)
+    chosen = common.maintain_processor_list(resources, "en", package, wanted)
+    return common.flatten_processor_list(common.add_dependencies(resources, "en", chosen))
+
+
+def _check(folder: Path) -> Path:
+    """Hold each model that the pipeline reads to the md5 in Stanza's own index."""
+    resources = read_json(folder / "resources.json")
+    for kind, name in _needed_models(resources):
+        file = folder / "en" / kind / f"{name}.pt"
+        listed = resources["en"][kind][name]
+        if file_hash(file, "md5") not in (listed["md5"], listed.get("alternate_md5")):
+            raise ChecksumError(f"{file} has changed.")
+    return folder
 
 
 def _download(folder: Path, retries: int) -> None:
@@ -95,6 +111,8 @@ def _download(folder: Path, retries: int) -> None:
         except ValueError:  # Stanza checks each model against the md5 in its index
             cause = "what the server sent is corrupt or incomplete"
         except Exception as error:  # it uses two HTTP clients, whose errors share no base
+            if is_write_failure(error):
+                raise
             cause = failure_cause(error)
     raise InputError(
         f"Could not download Stanza's English models: {cause}. Check the network, "

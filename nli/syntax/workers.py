@@ -4,9 +4,10 @@ import gc
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from itertools import cycle, islice
 from multiprocessing.queues import SimpleQueue
 
@@ -66,15 +67,16 @@ def _in_workers(
     report: Callable[[int], object],
 ) -> None:
     context = multiprocessing.get_context("spawn")
-    unclaimed = context.SimpleQueue()
+    # The first queue starts the process that tracks semaphores, which must outlive a hang-up.
+    with _blocked(signal.SIGHUP):
+        unclaimed = context.SimpleQueue()
     for gpu in places:
         unclaimed.put(gpu)
     pool = ProcessPoolExecutor(len(places), context, _start_worker, (os.getpid(), unclaimed))
     try:
-        # The workers inherit the mask, and so finish their shards when Ctrl-C stops us.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        jobs = [pool.submit(_work, model, store, shard) for shard in shards]
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        # The workers then finish their shards when Ctrl-C or a hang-up stops us.
+        with _blocked(signal.SIGINT, signal.SIGHUP):
+            jobs = [pool.submit(_work, model, store, shard) for shard in shards]
         for job in as_completed(jobs):
             report(job.result())
     except BrokenProcessPool:
@@ -84,6 +86,16 @@ def _in_workers(
         ) from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _blocked(*signals: signal.Signals) -> Iterator[None]:
+    """Processes that are started in the block never receive these signals."""
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, signals)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _shards(texts: pa.Table) -> list[pa.Table]:

@@ -6,6 +6,7 @@ import pytest
 
 from nli.core.download import Archive, DownloadSettings, Source, cached_folder, fetch
 from nli.errors import InputError
+from tests.support.data import zipped
 
 CONTENT = b"an archive" * 1000
 ONCE = DownloadSettings(retries=0)
@@ -51,6 +52,20 @@ def test_a_damaged_cache_is_mended(archive):
     assert fetch(archive, ONCE).read_bytes() == CONTENT
 
 
+def test_a_damaged_archive_with_no_published_checksum_is_mended(archive, server):
+    server.files["/a.zip"] = content = zipped({"a.txt": CONTENT})
+    archive = replace(archive, sha256="")
+    fetch(archive, ONCE).write_bytes(content[:40] + bytes(10) + content[50:])
+    assert fetch(archive, ONCE).read_bytes() == fetch(archive, ONCE).read_bytes() == content
+    assert server.requests["/a.zip"] == 2
+
+
+def test_a_cache_that_cannot_be_written_is_not_blamed_on_the_network(archive, cache):
+    cache.touch()
+    with pytest.raises(InputError, match=rf"The cache {cache} cannot be written.*NLI_CACHE"):
+        fetch(archive, ONCE)
+
+
 def test_a_mirror_is_held_to_the_official_checksum(archive, server):
     server.files["/mirror"] = b"something else"
     mirror = DownloadSettings(retries=0, sources={"snli": Source(url=f"{server.url}/mirror")})
@@ -75,7 +90,7 @@ def test_a_cached_folder_is_whole_or_absent(cache):
         (folder / "half").touch()
         raise OSError
 
-    with pytest.raises(OSError):
+    with pytest.raises(InputError, match="NLI_CACHE"):
         cached_folder("thing", fail)
     cached_folder("thing", lambda folder: (folder / "whole").touch())
     assert [path.name for path in cached_folder("thing", fail).iterdir()] == ["whole"]

@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -5,7 +6,7 @@ import sys
 import pytest
 
 PROGRAM = """
-import signal, sys
+import os, signal, sys, time
 from pathlib import Path
 from nli.cli.app import app, main
 from nli.core import program
@@ -30,6 +31,33 @@ def dropped(then=None):
         progress_bar("Work").update()
         print("The work went on.")
 
+def twice():
+    try:
+        interrupt()
+    finally:
+        interrupt()
+
+def upon(event):
+    # Interrupt a second draft as soon as its folder is made, or as it is about to be removed.
+    def watch(frame, kind, function):
+        if (kind, getattr(function, "__name__", "")) == event:
+            sys.setprofile(None)
+            interrupt()
+
+    sys.setprofile(watch)
+    with replacing(Path(target).with_name("other")) as draft:
+        raise InputError("The draft is given up.")
+
+def in_workers():
+    from nli.predict.workers import in_order
+
+    def work(part):
+        if part == 7:
+            time.sleep(0.3)  # Both workers have started by now.
+            os.killpg(0, int(number))
+
+    list(in_order(work, enumerate(range(8)), 2))
+
 @app.command()
 def job():
     with replacing(Path(target)) as draft:
@@ -42,14 +70,45 @@ main() if door == "command" else (program.start(), job())
 FATES = "interrupt()", "replaced(InputError)", "replaced(ValueError)", "dropped()", "dropped(True)"
 
 
+def run(door, fate, number, folder, prefix=(), stderr=subprocess.PIPE):
+    """What the program printed, its exit status, and what its target holds. No draft may stay."""
+    target = folder / "answers"
+    target.write_text("old")
+    done = subprocess.run(
+        [*prefix, sys.executable, "-c", PROGRAM, door, fate, str(int(number)), target],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=stderr,
+        text=True,
+        start_new_session=True,  # A signal to its process group then reaches nothing else.
+    )
+    assert list(folder.iterdir()) == [target]
+    return done.stdout, done.stderr, done.returncode, target.read_text()
+
+
 @pytest.mark.parametrize("fate", FATES)
 @pytest.mark.parametrize(
-    ("door", "number"), [("command", signal.SIGINT), ("stage", signal.SIGTERM)]
+    ("door", "number"),
+    [("command", signal.SIGINT), ("stage", signal.SIGTERM), ("stage", signal.SIGHUP)],
 )
 def test_a_signal_ends_the_program_whatever_becomes_of_its_exception(door, number, fate, tmp_path):
-    target = tmp_path / "answers"
-    target.write_text("old")
-    command = [sys.executable, "-c", PROGRAM, door, fate, str(int(number)), target]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert (done.stdout, done.stderr, done.returncode) == ("", "Interrupted.\n", 128 + number)
-    assert list(tmp_path.iterdir()) == [target] and target.read_text() == "old"
+    assert run(door, fate, number, tmp_path) == ("", "Interrupted.\n", 128 + number, "old")
+
+
+@pytest.mark.parametrize(
+    "fate", ["twice()", "in_workers()", "upon(('c_return', 'mkdir'))", "upon(('c_call', 'rmdir'))"]
+)
+def test_a_hang_up_leaves_nothing_behind(fate, tmp_path):
+    assert run("command", fate, signal.SIGHUP, tmp_path) == ("", "Interrupted.\n", 129, "old")
+
+
+def test_a_hang_up_needs_no_terminal(tmp_path):
+    emulator, terminal = os.openpty()
+    os.close(emulator)
+    with os.fdopen(terminal, "w") as gone:
+        done = run("command", "interrupt()", signal.SIGHUP, tmp_path, stderr=gone)
+    assert done == ("", None, 129, "old")
+
+
+def test_nohup_keeps_a_command_running(tmp_path):
+    assert run("command", "interrupt()", signal.SIGHUP, tmp_path, ["nohup"]) == ("", "", 0, "new")
