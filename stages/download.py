@@ -47,7 +47,7 @@ def main(params: Params) -> None:
     record(common.XNLI_SOURCE, {"files": fingerprint(xnli), "translator": pins["translator"]})
     record(
         common.ENCODER_SOURCE,
-        {"encoder": pins["encoder"], "start": start and fingerprint(start.files)},
+        {"encoder": pins["encoder"], "start": start and start_identity(start)},
     )
     record(common.TEACHER_SOURCE, {"teacher": pins["teacher"]})
     if tags:
@@ -57,7 +57,7 @@ def main(params: Params) -> None:
         shutil.copy(parser.folder / "resources.json", common.PARSER_SOURCE)
 
     own = extras + [file for name in models.values() if name for file in hub.local_files(name)]
-    own += start.files if start and Path(start.name).is_dir() else []
+    own += start.files if start and start.is_users_folder else []
     own += [params.vectors.file] if params.vectors.file else []
     own += challenges.values() if params.challenge.folder else []
     watch([*own, *(xnli.values() if params.xnli.folder else [])])
@@ -84,6 +84,11 @@ def checked_start(
                 f"Set {key} to its {theirs.get('name')}."
             )
     return start
+
+
+def start_identity(start: Located) -> str:
+    """A hub model is known by its commit, since its files are fetched only as they are needed."""
+    return start.name if start.is_on_hub else fingerprint(start.files)
 
 
 def fetch_tags(params: Params) -> Path | None:

@@ -4,19 +4,21 @@ from typing import Any
 
 from nli.core import hub
 from nli.project.params import HUB_LOCK, Params
+from nli.task.labels import LabelMap
 
 from . import common
 
 
 def main(params: Params) -> None:
     if params.teacher.model:
-        common.write_metrics("teach", teach(hub.pinned(params.teacher.model, "teacher", HUB_LOCK)))
+        name = hub.pinned(params.teacher.model, "teacher", HUB_LOCK)
+        common.write_metrics("teach", teach(name, params.data.label_map))
         return
     common.write_no_splits(common.TAUGHT)
     common.write_metrics("teach", {})
 
 
-def teach(name: str) -> dict[str, Any]:
+def teach(name: str, label_map: LabelMap) -> dict[str, Any]:
     """Most runs have no teacher, and need none of these imports."""
     import pyarrow as pa
 
@@ -27,7 +29,7 @@ def teach(name: str) -> dict[str, Any]:
     from nli.corpus.pairs import check_labels
     from nli.task.roles import EXTRA, NEAR_MISSES, TRAIN
 
-    teacher = Classifier(name, "teacher", best_device())
+    teacher = Classifier(name, "teacher", best_device(), label_map)
     splits = read_splits(common.PAIRS) | read_splits(common.MADE)
     check_labels(splits[TRAIN], teacher.labels, "the teacher has")
     tables, metrics = {}, {}

@@ -18,12 +18,18 @@ from nli.corpus.pairs import IDS, has_labels
 from nli.task.labels import fold
 
 PAIRS_AT_ONCE = 20_000  # are sorted by length together
+# Raise this when a classifier's inputs change, so that answers to the old inputs are not reused.
+INPUTS_VERSION = 2
 
 
 def answers(teacher: Classifier, pairs: pa.Table, folder: Path) -> np.ndarray:
-    """[pairs, labels] probabilities. A pair too long for it gets zeros, and is not cut."""
+    """[pairs, labels] probabilities. A pair too long for it gets zeros, and is not cut.
+
+    The logits are stored in the teacher's own order, so they stay right under any label map.
+    """
     folder.mkdir(parents=True, exist_ok=True)
-    path = folder / f"{fingerprint(teacher.name, hub.local_files(teacher.name))}.sqlite"
+    identity = fingerprint(teacher.name, hub.local_files(teacher.name), INPUTS_VERSION)
+    path = folder / f"{identity}.sqlite"
     keys = list(zip(*(pairs[column].to_pylist() for column in IDS), strict=True))
     with closing(sqlite3.connect(path, timeout=600)) as store:
         store.execute("CREATE TABLE IF NOT EXISTS done (p, h, logits, PRIMARY KEY (p, h))")

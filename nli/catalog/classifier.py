@@ -9,10 +9,28 @@ import torch
 
 from nli.core import hub
 from nli.core.batching import by_length
+from nli.core.hub_errors import first_line
 from nli.errors import InputError
 from nli.task.labels import ENTAILMENT, LABELS, NON_ENTAILMENT, LabelMap, mapped_outputs
 
 PIECES_AT_ONCE = {"cpu": 1200, "cuda": 32_768}
+# Padding on the right changes nothing for these architectures. It does for some others: XLNet and
+# GPT-2 classify the last position, and FNet has no attention mask. Those are never padded.
+IGNORES_PADDING = {
+    "albert",
+    "bart",
+    "bert",
+    "camembert",
+    "deberta",
+    "deberta-v2",
+    "distilbert",
+    "electra",
+    "modernbert",
+    "mpnet",
+    "roberta",
+    "t5",
+    "xlm-roberta",
+}
 
 
 class Classifier:
@@ -27,32 +45,23 @@ class Classifier:
         self.labels = LABELS if len(own) == 3 else (ENTAILMENT, NON_ENTAILMENT)
         if len(own) != len(self.labels) or set(own) != set(self.labels):
             raise InputError(
-                f"The {role} {name} has the labels {', '.join(written[:5])}. Choose one whose "
-                "configuration names entailment, neutral and contradiction, or not_entailment."
+                f"The {role} {name} has the labels {', '.join(written[:5])}, but needs "
+                "entailment, neutral and contradiction, or entailment and non-entailment. Say what "
+                "each means with --label-map THEIRS=OURS (the setting data.label_map), or choose "
+                "an NLI classifier."
             )
         self.order = [own.index(label) for label in self.labels]
 
     @cached_property
     def tokenizer(self) -> Any:
-        return hub.load("AutoTokenizer", self.name, self.role)
+        return hub.load_tokenizer(self.name, self.role, self.config)
 
     @cached_property
     def model(self) -> Any:
-        folder = hub.snapshot(self.name, self.role)
-        if not any(folder.glob("*.safetensors")):
-            raise InputError(
-                f"The {self.role} {self.name} has no weights as safetensors, and a pickle could "
-                "run code. Choose another, or convert it."
-            )
-        options = {"dtype": torch.float32, "use_safetensors": True, "output_loading_info": True}
-        model, found = hub.load(
-            "AutoModelForSequenceClassification", str(folder), self.role, **options
-        )
-        if missing := sorted(found["missing_keys"]):
-            raise InputError(
-                f"The {self.role} {self.name} lacks {missing[0]}, so its answers would be random. "
-                "Choose a trained NLI classifier."
-            )
+        kind = "AutoModelForSequenceClassification"
+        options: dict[str, Any] = {"dtype": torch.float32, "use_safetensors": True}
+        _ = self.tokenizer  # A model without one is refused before its weights are fetched.
+        model = hub.load_model(kind, self.name, self.role, **options)
         return model.to(self.device).eval()
 
     @property
@@ -63,19 +72,46 @@ class Classifier:
         self, premises: Sequence[str], hypotheses: Sequence[str]
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Some pairs' positions, and their logits in its own order. Too long a pair gets NaN."""
-        inputs = self.tokenizer(premises, hypotheses, verbose=False, split_special_tokens=True)
+        inputs = self.tokenizer(premises, hypotheses, verbose=False, return_attention_mask=True)
         lengths = np.array([len(ids) for ids in inputs["input_ids"]])
         over, within = (
             np.flatnonzero(lengths > self.longest),
             np.flatnonzero(lengths <= self.longest),
         )
         yield over, np.full((len(over), len(self.labels)), np.nan, np.float32)
-        for group in by_length(lengths[within], PIECES_AT_ONCE.get(self.device.type, 1200)):
+        for group in self._groups(lengths[within]):
             chosen = {name: [values[k] for k in within[group]] for name, values in inputs.items()}
-            batch = self.tokenizer.pad(chosen, return_tensors="pt").to(self.device)
+            yield within[group], self._logits(chosen)
+
+    @property
+    def _can_pad(self) -> bool:
+        return self.config.model_type in IGNORES_PADDING and self.tokenizer.pad_token_id is not None
+
+    def _groups(self, lengths: np.ndarray) -> Iterator[np.ndarray]:
+        """Which pairs to read together. Where padding would matter, they have the same length."""
+        budget = PIECES_AT_ONCE.get(self.device.type, 1200)
+        if self._can_pad:
+            yield from by_length(lengths, budget)
+            return
+        # transformers takes only one pair at a time for a decoder that has no padding token.
+        most = 1 if getattr(self.config, "pad_token_id", None) is None else None
+        for length in np.unique(lengths)[::-1]:
+            alike = np.flatnonzero(lengths == length)
+            yield from (alike[group] for group in by_length(lengths[alike], budget, most))
+
+    def _logits(self, inputs: dict[str, list[list[int]]]) -> np.ndarray:
+        if self._can_pad:
+            inputs = self.tokenizer.pad(inputs, padding_side="right")
+        model = self.model
+        batch = {name: torch.tensor(values, device=self.device) for name, values in inputs.items()}
+        try:
             with torch.inference_mode():
-                logits = self.model(**batch).logits.cpu().numpy()
-            yield within[group], logits
+                return model(**batch).logits.cpu().numpy()
+        except (AttributeError, IndexError, ValueError) as error:
+            raise InputError(
+                f"The {self.role} {self.name} cannot read these pairs ({first_line(error)}). Check "
+                "that its tokenizer and configuration belong to its weights, or choose another."
+            ) from None
 
     def shares(self, logits: np.ndarray) -> np.ndarray:
         """Probabilities in the order of `labels`."""

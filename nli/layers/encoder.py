@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from nli.core import hub
 from nli.core.batching import by_length
+from nli.core.hub_inputs import correct_tokenizer, was_corrected
 from nli.errors import InputError
 from nli.features.batch import Batch, Text, word_spans
 from nli.ops.packed import Dropout, group_sum
@@ -108,25 +109,31 @@ def load_encoder(source: str, frozen: bool, layout: Path | None = None) -> Encod
     name = str(layout or hub.pinned(source, "encoder"))
     if layout and not all((layout / file).is_file() for file in TOKENIZER_FILES):
         raise OSError(f"its encoder needs {' and '.join(TOKENIZER_FILES)}")
-    config, tokenizer = (hub.load(x, name, "encoder") for x in ("AutoConfig", "AutoTokenizer"))
-    made_up = len(tokenizer) <= len(tokenizer.all_special_ids)  # where the files have none
-    if (
-        config.is_encoder_decoder
-        or made_up
-        or tokenizer.pad_token_id is None
-        or not tokenizer.is_fast
-    ):
+    config = hub.load("AutoConfig", name, "encoder")
+    if layout:
+        tokenizer = _stored_tokenizer(layout, config)
+    else:
+        tokenizer = hub.load_tokenizer(name, "encoder", config)
+    if config.is_encoder_decoder or tokenizer.pad_token_id is None or not tokenizer.is_fast:
         raise InputError(
             f"The encoder {source} cannot be loaded: it is not an encoder like BERT, with a "
-            "vocabulary and a fast tokenizer. Name another in model.encoder."
+            "padding token and a fast tokenizer. Name another in model.encoder."
         )
     # On passages this short, a CPU's fused attention takes as long as all the rest.
     options: dict[str, Any] = {"dtype": torch.float32, "attn_implementation": "eager"}
     if layout:
         transformer = AutoModel.from_config(config, trust_remote_code=False, **options)
     else:
-        transformer = hub.load("AutoModel", name, "encoder", **options)
+        transformer = hub.load_model("AutoModel", name, "encoder", unused=["pooler"], **options)
     return Encoder(tokenizer, transformer, frozen)
+
+
+def _stored_tokenizer(layout: Path, config: Any) -> Any:
+    """The tokenizer as it was in training. Release 0.3.0 and earlier did not correct theirs."""
+    tokenizer = hub.load("AutoTokenizer", str(layout), "encoder")
+    if was_corrected(tokenizer):
+        correct_tokenizer(tokenizer, config)
+    return tokenizer
 
 
 def encoder_of(model: nn.Module) -> Encoder | None:

@@ -40,20 +40,18 @@ class Translator:
             best_device(device),
         )
         self.dtype = torch.bfloat16 if has_bf16(self.device) else torch.float32
-        self.config, self.tokenizer = self._load("AutoConfig"), self._load("AutoTokenizer")
+        self.config = hub.load("AutoConfig", self.name, "translator")
         self.prompted = self.config.model_type in ("t5", "mt5", "umt5")
         if not self.prompted and self.config.model_type not in ("m2m_100", "nllb-moe"):
             raise InputError(
                 f"{name} is a {self.config.model_type} model. "
                 "Choose an M2M100, NLLB or prompted T5 model as the translator."
             )
-
-    def _load(self, kind: str, **options: Any) -> Any:
-        return hub.load(kind, self.name, "translator", **options)
+        self.tokenizer = hub.load_tokenizer(self.name, "translator", self.config)
 
     @cached_property
     def model(self) -> Any:
-        model = self._load("AutoModelForSeq2SeqLM", dtype=self.dtype)
+        model = hub.load_model("AutoModelForSeq2SeqLM", self.name, "translator", dtype=self.dtype)
         model.generation_config.max_length = None  # each call has a limit of its own
         return model.to(self.device).eval()
 
@@ -105,7 +103,11 @@ class Translator:
             self.tokenizer.src_lang = language if m2m100 else code
             options["forced_bos_token_id"] = self._language_id("en")
         inputs = self.tokenizer(
-            list(sentences), padding=True, pad_to_multiple_of=8, return_tensors="pt"
+            list(sentences),
+            padding=True,
+            padding_side="right",
+            pad_to_multiple_of=8,
+            return_tensors="pt",
         ).to(self.device)
         generated = self.model.generate(
             **inputs,

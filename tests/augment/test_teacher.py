@@ -12,8 +12,8 @@ from tests.support.tiny_encoder import tiny_classifier
 PAIRS = [("a b", "c"), ("d e f g h", "i j"), ("k", "l m n"), ("a b", "c"), ("o " * 70, "p")]
 
 
-def teacher_in(folder):
-    return module.Classifier(folder, "teacher", torch.device("cpu"))
+def teacher_in(folder, label_map=None):
+    return module.Classifier(folder, "teacher", torch.device("cpu"), label_map)
 
 
 def table(pairs):
@@ -54,6 +54,15 @@ def test_each_pair_is_read_once_even_across_an_interruption(tmp_path, monkeypatc
     assert read == [1] * 4  # three distinct pairs that fit, and the one that was interrupted
     again = teacher_in(teacher.name)
     assert (answers(again, table(PAIRS), tmp_path) == found).all() and "model" not in vars(again)
+
+
+def test_stored_answers_follow_a_new_label_map(tmp_path):
+    folder = tiny_classifier(tmp_path / "t", ["LABEL_0", "LABEL_1"])
+    first = teacher_in(folder, {"LABEL_0": "entailment", "LABEL_1": "non-entailment"})
+    second = teacher_in(folder, {"LABEL_0": "non-entailment", "LABEL_1": "entailment"})
+    before, after = (answers(teacher, table(PAIRS), tmp_path) for teacher in (first, second))
+    assert after == pytest.approx(before[:, ::-1]) and after != pytest.approx(before)
+    assert "model" not in vars(second)
 
 
 def test_a_classifier_whose_labels_are_not_named_is_refused(tmp_path):

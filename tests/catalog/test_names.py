@@ -1,9 +1,5 @@
-import hashlib
 import json
-import os
 import shutil
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -13,12 +9,12 @@ from safetensors.torch import load_file, save_file
 from nli import Predictor
 from nli.catalog.names import SHIPPED, default_model, locate
 from nli.errors import InputError
+from tests.support.loopback_hub import files_in, loopback_hub
 from tests.support.models import nli_process
 from tests.support.tiny_encoder import tiny_classifier
 from tests.support.workspace import PROJECT
 
 PAIR = "a dog", "it runs"
-COMMIT = "3" * 40
 
 
 def test_the_default_is_ready_only_outside_a_workspace(tmp_path, monkeypatch):
@@ -34,10 +30,33 @@ def test_the_default_is_ready_only_outside_a_workspace(tmp_path, monkeypatch):
 
 def test_what_could_be_a_path_is_never_looked_for_on_the_hub(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in "models", "ready":
-        Path(name).mkdir()
-    for name in "data/model", "models/typo", "./a/b", "a/b/c", "ready", Path("owner/name"):
+    Path("models").mkdir()
+    for name in "data/model", "models/typo", "./a/b", "a/b/c", Path("owner/name"):
         assert locate(name).folder == Path(name)
+
+
+def test_a_folder_named_ready_does_not_hide_the_shipped_model(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("ready").mkdir()
+    shipped = locate("ready")
+    assert shipped == ("ready", SHIPPED) and not shipped.is_users_folder and not shipped.is_on_hub
+    for name in "./ready", Path("ready"):
+        assert locate(name) == ("./ready", Path("ready")) and locate(name).is_users_folder
+
+
+def test_outside_a_workspace_data_model_is_the_default_only_if_it_is_ours(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    folder = Path("data/model")
+    folder.mkdir(parents=True)
+    assert default_model() == "ready"
+    (folder / "model.json").write_text('{"format": "layers-model", "modelTopology": {}}')
+    assert default_model() == "ready"
+    shutil.copy(SHIPPED / "model.json", folder)
+    assert default_model() == folder
+    (folder / "weights.safetensors").touch()
+    (folder / "model.json").write_text('{"format": 3, "mod')
+    with pytest.raises(InputError, match="not a whole model folder"):
+        Predictor.load(default_model())
 
 
 def test_a_classifier_answers_in_our_order_and_cuts_nothing(tmp_path):
@@ -80,44 +99,10 @@ def test_a_classifier_that_is_unsafe_or_not_whole_is_refused(tmp_path):
 
 def test_one_of_our_folders_comes_from_a_hub(model_folder, loaded_parser, tmp_path):
     """The hub is on loopback, and Hugging Face's own client talks to it."""
-    files = {x.name: x.read_bytes() for x in model_folder.iterdir()} | {"code.py": b""}
-    hashes, asked = {name: hashlib.sha1(body).hexdigest() for name, body in files.items()}, []
-
-    class Hub(BaseHTTPRequestHandler):
-        def do_GET(self):
-            asked.append(name := self.path.partition("?")[0].split("/")[-1])
-            tree = [
-                {"type": "file", "path": x, "size": len(files[x]), "oid": hashes[x]} for x in files
-            ]
-            about = {
-                "id": "owner/model",
-                "sha": COMMIT,
-                "siblings": [{"rfilename": x} for x in files],
-            }
-            listing = json.dumps(tree if "/tree/" in self.path else about).encode()
-            if (body := listing if self.path.startswith("/api/") else files.get(name)) is None:
-                return self.send_error(404)
-            self.send_response(200)
-            headers = {
-                "X-Repo-Commit": COMMIT,
-                "ETag": hashes.get(name),
-                "Content-Length": len(body),
-            }
-            for key, value in headers.items():
-                self.send_header(key, str(value))
-            self.end_headers()
-            self.wfile.write(body * (self.command == "GET"))
-
-        do_HEAD = do_GET
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": str(tmp_path)}
-        name = f"owner/model@{COMMIT}"
-        result = nli_process(
-            "predict", "--model", name, "-p", PAIR[0], "-h", PAIR[1], env=os.environ | hub
-        )
-        server.shutdown()
-    assert f"Model: {name} (rhd)" in result.stderr and "code.py" not in asked
+    with loopback_hub(tmp_path) as hub:
+        name = hub.publish("owner/model", files_in(model_folder) | {"code.py": b""})
+        arguments = "predict", "--model", name, "-p", PAIR[0], "-h", PAIR[1]
+        result = nli_process(*arguments, env=hub.environment)
+    assert f"Model: {name} (rhd)" in result.stderr and "code.py" not in hub.fetched
     expected = Predictor.load(model_folder).predict([PAIR])[0].probabilities
     assert json.loads(result.stdout)["probabilities"] == pytest.approx(expected, abs=1e-6)

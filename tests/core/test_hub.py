@@ -1,53 +1,171 @@
 """Against a hub on loopback, through Hugging Face's own client."""
 
-import hashlib
 import json
-import os
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import contextmanager
 
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from nli.core.hub import pinned
+from nli.errors import InputError
+from tests.support.loopback_hub import files_in, loopback_hub
+from tests.support.tiny_architectures import tiny_architecture
+
+# It prints the value of each line that it is sent, or the line's refusal.
 PROGRAM = """
-import pathlib, sys
+import sys
+from pathlib import Path
+from nli.catalog.names import locate
 from nli.core import hub
-for lock in sys.stdin:
-    name = hub.pinned("owner/model", "encoder", pathlib.Path(lock.strip()))
-    print(name, hub.load("AutoConfig", name, "encoder").hidden_size, flush=True)
+from nli.errors import InputError
+
+def classifier(name):
+    import torch
+    from nli.catalog.classifier import Classifier
+    return Classifier(locate(name).name, "model", torch.device("cpu"))
+
+for line in sys.stdin:
+    try:
+        print(eval(line), flush=True)
+    except InputError as error:
+        print(error, flush=True)
 """
+UNNEEDED = {
+    "checkpoint-500/config.json": b"{}",
+    "checkpoint-500/model.safetensors": b"older weights",
+    "onnx/tokenizer.json": b"{}",
+    "pytorch_model.bin": b"a pickle",
+    "code.py": b"",
+}
 
 
-class Hub(BaseHTTPRequestHandler):
-    main = "1" * 40
+@contextmanager
+def client(hub, folder):
+    """A function that evaluates a line in another process, which must leave stderr empty."""
+    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    options["env"] = hub.environment | {"NLI_CACHE": str(folder / "cache")}
+    with (
+        (folder / "log").open("w") as log,
+        subprocess.Popen([sys.executable, "-c", PROGRAM], stderr=log, **options) as process,
+    ):
 
-    def do_GET(self):
-        revision, name = self.path.replace("main", Hub.main).split("/")[-2:]
-        if name != "config.json":
-            return self.send_error(404)
-        body = json.dumps({"model_type": "bert", "hidden_size": 12 * int(revision[0])}).encode()
-        self.send_response(200)
-        self.send_header("X-Repo-Commit", revision)
-        self.send_header("ETag", hashlib.sha1(body).hexdigest())
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body * (self.command == "GET"))
+        def evaluate(line):
+            print(line, file=process.stdin, flush=True)
+            answer = process.stdout.readline().strip()
+            assert (folder / "log").read_text() == ""
+            return answer
 
-    do_HEAD = do_GET
+        yield evaluate
 
 
-def test_a_model_stays_at_the_revision_first_fetched(tmp_path, cache):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": str(tmp_path)}
-        options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": os.environ | hub}
-        with subprocess.Popen([sys.executable, "-c", PROGRAM], text=True, **options) as process:
+@pytest.fixture(scope="module")
+def session(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("hub")
+    with loopback_hub(folder) as hub, client(hub, folder) as evaluate:
+        yield hub, evaluate
 
-            def load(lock):
-                print(tmp_path / lock, file=process.stdin, flush=True)
-                return process.stdout.readline().split()
 
-            assert load("first.lock") == [f"owner/model@{'1' * 40}", "12"]
-            Hub.main = "2" * 40
-            assert load("second.lock") == [f"owner/model@{'2' * 40}", "24"]
-            assert load("first.lock") == [f"owner/model@{'1' * 40}", "12"]
-        server.shutdown()
+@pytest.fixture
+def hub(session):
+    session[0].fetched.clear()
+    return session[0]
+
+
+@pytest.fixture
+def evaluate(session):
+    return session[1]
+
+
+def bert(width):
+    return {"config.json": json.dumps({"model_type": "bert", "hidden_size": width}).encode()}
+
+
+def test_a_model_stays_at_the_revision_first_fetched(hub, evaluate, tmp_path):
+    def load(lock):
+        name = evaluate(f"hub.pinned('owner/moving', 'encoder', Path('{tmp_path / lock}'))")
+        return name, evaluate(f"hub.load('AutoConfig', '{name}', 'encoder').hidden_size")
+
+    first = hub.publish("owner/moving", bert(12))
+    assert load("first.lock") == (first, "12")
+    second = hub.publish("owner/moving", bert(24))
+    assert load("second.lock") == (second, "24")
+    assert load("first.lock") == (first, "12")
+
+
+def test_a_classifier_fetches_only_what_it_needs_and_only_once(hub, evaluate, tmp_path):
+    files = files_in(tiny_architecture(tmp_path, "bert"))
+    hub.publish("owner/nli", files | UNNEEDED)
+    evaluate("classifier('owner/nli').labels")
+    assert hub.fetched == {"config.json"}
+
+    predict = "classifier('owner/nli').probabilities(['a'], ['b'], ['']).tolist()"
+    answer = evaluate(predict)
+    assert sum(json.loads(answer)[0]) == pytest.approx(1) and hub.fetched == set(files)
+    assert evaluate("sorted(x.name for x in locate('owner/nli').files)") == str(sorted(files))
+
+    hub.requests.clear()
+    assert evaluate(predict) == answer and hub.requests == []
+
+
+def test_a_classifier_of_other_labels_is_refused_before_its_weights(hub, evaluate, tmp_path):
+    folder = tiny_architecture(tmp_path, "bert", id2label={0: "good", 1: "bad"})
+    hub.publish("owner/sentiment", files_in(folder))
+    assert "has the labels good, bad" in evaluate("classifier('owner/sentiment')")
+    assert hub.fetched == {"config.json"}
+
+
+def test_a_pickle_is_fetched_for_an_encoder_but_never_for_a_classifier(hub, evaluate, tmp_path):
+    weights = tmp_path / "model.safetensors"
+    tiny_architecture(tmp_path, "bert")
+    torch.save(load_file(weights), tmp_path / "pytorch_model.bin")
+    weights.unlink()
+    name = hub.publish("owner/pickled", files_in(tmp_path))
+    assert "a pickle could run code" in evaluate(f"classifier('{name}').model")
+    assert "pytorch_model.bin" not in hub.fetched
+    assert evaluate(f"hub.load_model('AutoModel', '{name}', 'encoder').config.hidden_size") == "16"
+
+
+def test_one_of_our_folders_comes_with_its_encoder(hub, evaluate):
+    needed = ["model.json", "weights.safetensors", "encoder/config.json", "encoder/tokenizer.json"]
+    hub.publish("owner/ours", dict.fromkeys(needed, b"{}") | UNNEEDED)
+    assert evaluate("len(locate('owner/ours').files)") == "4" and hub.fetched == set(needed)
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("owner/gated", "it is gated. Ask for access"),
+        ("owner/open@v9", "no such revision of it. Name an existing"),
+        (f"owner/open@{'9' * 40}", "no such revision of it. Name an existing"),
+        ("owner/absent", "no public model of that name on the hub. Check the name"),
+        ("owner/empty", "it has no config.json"),
+    ],
+)
+def test_a_refusal_gives_the_cause_and_the_remedy(hub, evaluate, name, words):
+    hub.publish("owner/open", bert(12))
+    hub.publish("owner/gated", bert(12))
+    hub.publish("owner/empty", {"README.md": b"Soon."})
+    hub.gated.add("owner/gated")
+    assert words in evaluate(f"locate('{name}')")
+
+
+def test_without_a_network_a_cached_model_opens_and_another_is_refused(tmp_path):
+    with loopback_hub(tmp_path) as hub, client(hub, tmp_path) as evaluate:
+        name = hub.publish("owner/model", bert(12))
+        assert evaluate("locate('owner/model').name") == name
+        hub.shutdown()
+        hub.server_close()
+        assert evaluate("locate('owner/model').name") == name
+        assert "could not be reached. Check the network" in evaluate("locate('owner/other')")
+
+
+def test_a_cache_that_cannot_be_written_serves_its_pins_and_is_named_otherwise(cache):
+    cache.mkdir()
+    (cache / "locks").touch()  # A file in the folder's place stops even root from writing.
+    (cache / "hub.lock").write_text(f"owner/model {'1' * 40}\n")
+    assert pinned("owner/model", "model") == f"owner/model@{'1' * 40}"
+    with pytest.raises(InputError, match=f"the cache {cache} writable, or set NLI_CACHE"):
+        pinned("owner/other", "model")

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from transformers import AutoTokenizer
 
 from nli.bundle.folder import Bundle, Description
 from nli.errors import InputError
@@ -15,6 +16,7 @@ from nli.project.params import Params
 from nli.training.settings import TrainSettings
 from tests.support.data import RELATIONS, random_arrays, random_features
 from tests.support.steps import new_trainer
+from tests.support.tiny_architectures import tiny_architecture
 from tests.support.tiny_encoder import tiny_encoder
 from tests.support.variants import narrow
 
@@ -114,6 +116,42 @@ def test_a_model_folder_holds_its_encoder_and_a_damaged_one_is_refused(tmp_path)
         damage()
         with pytest.raises(InputError, match="not a whole model folder"):
             Bundle.load(tmp_path / "m")
+
+
+def states_of(encoder):
+    return encoder.eval().read([Text("a <pad> b", [])], [Text("c [SEP]", [])]).states
+
+
+@pytest.mark.parametrize("architecture", ["albert", "xlnet", "deberta", "xlm-roberta"])
+def test_a_stored_encoder_keeps_the_inputs_that_it_was_trained_with(tmp_path, architecture):
+    source = tiny_architecture(tmp_path / "source", architecture)
+    encoder = load_encoder(source, frozen=True)
+
+    def reopened(folder):
+        encoder.save_layout(folder)
+        stored = load_encoder(source, frozen=True, layout=folder)
+        stored.load_state_dict(encoder.state_dict())
+        return states_of(stored)
+
+    corrected = states_of(encoder)
+    assert torch.equal(reopened(tmp_path / "new"), corrected)
+    encoder.tokenizer = AutoTokenizer.from_pretrained(source)  # as release 0.3.0 loaded it
+    uncorrected = states_of(encoder)
+    assert torch.equal(reopened(tmp_path / "old"), uncorrected)
+    assert not torch.equal(corrected, uncorrected)
+
+
+@pytest.mark.parametrize("architecture", ["roberta", "xlnet"])
+def test_a_long_text_is_read_when_the_tokenizer_states_no_limit(tmp_path, architecture):
+    encoder = load_encoder(tiny_architecture(tmp_path, architecture), frozen=True)
+    assert encoder.read([Text("a" * 100, [])]).span.max() == 100
+
+
+def test_an_encoder_that_lacks_some_weights_is_refused(tmp_path):
+    config = Path(tiny_architecture(tmp_path, "bert"), "config.json")
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"num_hidden_layers": 2}))
+    with pytest.raises(InputError, match="would be random"):
+        load_encoder(str(tmp_path), frozen=True)
 
 
 def test_settings_that_cannot_work_are_refused(tmp_path):

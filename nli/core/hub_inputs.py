@@ -1,0 +1,87 @@
+"""The inputs that a Hugging Face model was trained with, where transformers' defaults differ."""
+
+import re
+from typing import Any
+
+# These architectures are trained with token type ids, which say which text of a pair each piece
+# belongs to. Since version 5, transformers leaves them out for several of these.
+WITH_TOKEN_TYPES = {"albert", "bert", "electra", "funnel", "rembert", "roformer", "xlnet"}
+# These number their positions from just after the padding token's id, and so have fewer to use.
+POSITIONS_AFTER_PADDING = {
+    "camembert",
+    "data2vec-text",
+    "ibert",
+    "longformer",
+    "luke",
+    "mpnet",
+    "roberta",
+    "roberta-prelayernorm",
+    "xlm-roberta",
+    "xlm-roberta-xl",
+    "xmod",
+}
+# A corrected tokenizer is saved with this key, since transformers does not save every correction.
+CORRECTED = "rhd_nli_corrected"
+
+
+def longest_input(tokenizer: Any, config: Any) -> int:
+    """The most word pieces that the model can read at once."""
+    positions = getattr(config, "max_position_embeddings", None) or -1
+    if positions < 0:  # Models with relative positions, such as XLNet and T5, have no limit.
+        return int(tokenizer.model_max_length)
+    if config.model_type in POSITIONS_AFTER_PADDING:
+        positions -= config.pad_token_id + 1
+    return int(min(tokenizer.model_max_length, positions))
+
+
+def correct_tokenizer(tokenizer: Any, config: Any) -> None:
+    """Make the tokenizer give the inputs that the model was trained with."""
+    _choose_token_types(tokenizer, config)
+    _read_special_tokens_as_text(tokenizer)
+    if type(tokenizer).__name__ == "DebertaTokenizer":
+        _use_one_separator(tokenizer)
+    tokenizer.init_kwargs[CORRECTED] = True
+
+
+def was_corrected(tokenizer: Any) -> bool:
+    """Whether this tokenizer had been corrected when it was saved."""
+    return CORRECTED in tokenizer.init_kwargs
+
+
+def _choose_token_types(tokenizer: Any, config: Any) -> None:
+    others = [name for name in tokenizer.model_input_names if name != "token_type_ids"]
+    stated_by_author = "model_input_names" in tokenizer.init_kwargs
+    if getattr(config, "type_vocab_size", None) == 1:  # There is no embedding for a second type.
+        tokenizer.model_input_names = others
+    elif config.model_type in WITH_TOKEN_TYPES and not stated_by_author:
+        tokenizer.model_input_names = [*others, "token_type_ids"]
+
+
+def _read_special_tokens_as_text(tokenizer: Any) -> None:
+    """A user's `</s>` or `[SEP]` must not end the passage, nor `<pad>` count as padding.
+
+    `split_special_tokens` is not enough for a Unigram model such as T5's or XLM-RoBERTa's, which
+    finds them again in its vocabulary. It cannot once they are split after their first character.
+    """
+    from tokenizers import Regex, models, pre_tokenizers
+
+    tokenizer.split_special_tokens = True
+    if not tokenizer.is_fast or not isinstance(tokenizer.backend_tokenizer.model, models.Unigram):
+        return
+    backend = tokenizer.backend_tokenizer
+    tokens = [token for token in tokenizer.all_special_tokens if len(token) > 1]
+    starts = "|".join(f"{re.escape(token[0])}(?={re.escape(token[1:])})" for token in tokens)
+    steps = [backend.pre_tokenizer, pre_tokenizers.Split(Regex(starts), "merged_with_previous")]
+    backend.pre_tokenizer = pre_tokenizers.Sequence([step for step in steps if step is not None])
+
+
+def _use_one_separator(tokenizer: Any) -> None:
+    """The first DeBERTa has one separator between a pair's texts, but transformers 5 puts two."""
+    from tokenizers.processors import TemplateProcessing
+
+    start, separator = str(tokenizer.cls_token), str(tokenizer.sep_token)
+    tokenizer.backend_tokenizer.post_processor = TemplateProcessing(
+        single=f"{start} $A {separator}",
+        pair=f"{start} $A {separator} $B:1 {separator}:1",
+        special_tokens=[(start, tokenizer.cls_token_id), (separator, tokenizer.sep_token_id)],
+    )
