@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from nli.augment.near_misses import Rewording, borrowed
 from nli.augment.settings import AugmentSettings
-from nli.corpus.pairs import IDS, SCHEMA, passages
+from nli.corpus.overlap import PairKey, pair_keys, text_key
+from nli.corpus.pairs import SCHEMA, passages
 from nli.errors import InputError
 from nli.syntax.store import parses_in
 from nli.syntax.tree import Parse
@@ -28,7 +29,7 @@ def made_splits(
     settings: AugmentSettings,
     seed: int,
 ) -> dict[str, pa.Table]:
-    """No pair that is made is in any of `splits` already."""
+    """No pair that is made is in any of `splits` already, even in other case or punctuation."""
     training = pa.concat_tables(splits[name] for name in TRAINED_ON if name in splits)
     sentences = _sentences(training, triplets, seed)
     made: dict[str, Iterable[Made]] = {}
@@ -49,8 +50,7 @@ def made_splits(
         kinds["varied"] = rewording.pairs(pairs, count, seed)
         made[NEAR_MISSES] = [(kind, *pair, None) for kind in kinds for pair in kinds[kind]]
 
-    columns = pa.concat_tables(pairs.select(IDS) for pairs in splits.values()).to_pydict()
-    seen = set(zip(*columns.values(), strict=True))
+    seen = {key for pairs in splits.values() for key in pair_keys(pairs)}
     tables = {x: pa.Table.from_pylist(list(_new_rows(made[x], x, seen)), SCHEMA) for x in made}
     return {name: table for name, table in tables.items() if len(table)}
 
@@ -63,10 +63,10 @@ def _sentences(pairs: pa.Table, triplets: pa.Table, seed: int) -> list[tuple[str
     return list(zip(texts["text"].to_pylist(), parses_in(triplets, texts["text_id"]), strict=True))
 
 
-def _new_rows(made: Iterable[Made], name: str, seen: set[Any]) -> Iterator[dict[str, Any]]:
+def _new_rows(made: Iterable[Made], name: str, seen: set[PairKey]) -> Iterator[dict[str, Any]]:
     for row, (kind, premise, hypothesis, label) in enumerate(made, 1):
         with suppress(InputError):  # it is past the limits
             pair = passages({"premise": premise, "hypothesis": hypothesis}, name)
-            if (key := (pair["premise_id"], pair["hypothesis_id"])) not in seen:
+            if (key := (text_key(pair["premise"]), text_key(pair["hypothesis"]))) not in seen:
                 seen.add(key)
                 yield pair | {"file": name, "row": row, "genre": kind, "label": label}

@@ -1,21 +1,20 @@
 """More corpora to train on. Of each, only the training pairs are taken."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from nli.core.download import DownloadSettings
-from nli.core.progress import say
 from nli.corpus.archives import CORPORA
 from nli.corpus.challenge import OFFICIAL_NAMES
 from nli.corpus.own import read_folder
-from nli.corpus.pairs import Split
+from nli.corpus.pairs import Split, labels_in
 from nli.corpus.settings import DataSettings
 from nli.corpus.sources import read_known
 from nli.errors import InputError
 from nli.formats.read import stem_of
+from nli.task.labels import NLI_LABELS, label_key, nli_label
 from nli.task.roles import TRAIN
 
 
@@ -34,22 +33,26 @@ def extra_files(settings: DataSettings) -> list[Path]:
 
 
 def read_extra(
-    settings: DataSettings, download: DownloadSettings, held_out: Iterable[pa.Table]
+    settings: DataSettings, download: DownloadSettings, labels: Collection[str]
 ) -> Split:
-    """Without the pairs whose premise any split in `held_out` has."""
+    """The pairs of every entry, with their labels spelled as the corpus's own `labels` are."""
     splits = [_training_pairs(entry, settings, download) for entry in dict.fromkeys(settings.extra)]
     pairs = pa.concat_tables(split.pairs for split in splits)
-    premises = pa.concat_tables(held_out)["premise_id"].combine_chunks()
-    kept = pairs.filter(pc.invert(pc.is_in(pairs["premise_id"], premises)))
-    if len(kept) < len(pairs):
-        say(f"Left out {len(pairs) - len(kept):,} extra pairs whose premise is in dev or test.")
-    return Split(kept, sum(split.unlabelled for split in splits))
+    spellings = {label: _spelled_as(label, labels) for label in labels_in(pairs)}
+    respelled = Split(pairs, 0).labelled(spellings)
+    return Split(respelled.pairs, sum(split.unlabelled for split in splits))
+
+
+def _spelled_as(label: str, labels: Collection[str]) -> str:
+    if NLI_LABELS.issuperset(labels):
+        return nli_label(label) or label
+    return next((own for own in labels if label_key(own) == label_key(label)), label)
 
 
 def _training_pairs(entry: str, settings: DataSettings, download: DownloadSettings) -> Split:
     if entry in CORPORA:
         return read_known(entry, download, [TRAIN])[TRAIN]
-    own = DataSettings(folder=entry, encoding=settings.encoding)
+    own = DataSettings(folder=entry, encoding=settings.encoding, label_map=settings.label_map)
     try:
         return read_folder(own)[0][TRAIN]
     except InputError as error:

@@ -12,6 +12,7 @@ import numpy as np
 from nli.core.download import DownloadSettings, fetch
 from nli.corpus import sample
 from nli.corpus.archives import CORPORA
+from nli.corpus.overlap import premise_keys
 from nli.corpus.own import read_folder
 from nli.corpus.pairs import Split, build_split, read_split, records_of
 from nli.corpus.sampling import whole_premises
@@ -68,7 +69,7 @@ def _divide_train(
             f"data.holdout is {size}, and train has only {len(pairs)} pairs. Lower it."
         )
     if size is not None:
-        chosen = whole_premises(pairs["premise_id"].to_numpy(), size, settings.seed)
+        chosen = whole_premises(premise_keys(pairs), size, settings.seed)
         if chosen.all():
             raise InputError(
                 "All training pairs have the same premise, so none can be held out. "

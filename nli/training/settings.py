@@ -2,6 +2,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from nli.catalog.names import READY
 from nli.core.settings import Settings
 
 
@@ -26,3 +27,8 @@ class TrainSettings(Settings):
     bf16: bool | None = None
     compile: bool | None = None
     checkpoint_seconds: float = Field(default=60.0, ge=0)
+
+    @property
+    def start_path(self) -> str | None:
+        """The start, if it may be a folder. `ready` is always the shipped model."""
+        return None if self.start == READY else self.start

@@ -78,3 +78,11 @@ def test_an_extra_file_that_is_for_scoring_is_refused(tmp_path, name, message):
     with pytest.raises(InputError, match=message):
         extra_files(settings)
         read_extra(settings, None, [])
+
+
+def test_extra_files_take_the_label_map_and_the_spelling_of_train(tmp_path):
+    pairs = [("A dog runs.", "It moves.", "follows"), ("A dog runs.", "It sits.", "clash")]
+    write(tmp_path, {"more.csv": table(pairs)})
+    settings = DataSettings(extra=[str(tmp_path / "more.csv")], label_map={"clash": "conflicts"})
+    found = read_extra(settings, None, ["Conflicts", "Follows"])
+    assert found.pairs["label"].to_pylist() == ["Follows", "Conflicts"]
