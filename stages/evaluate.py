@@ -5,17 +5,19 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from nli.bundle.card import IN_DISTRIBUTION, saw_edits
 from nli.bundle.folder import Bundle
+from nli.bundle.label_match import LabelMatch
 from nli.bundle.start import open_start
 from nli.core.device import best_device
 from nli.core.tables import read_splits, write_splits
-from nli.corpus.pairs import has_labels, shared_pairs
+from nli.corpus.overlap import shared_pairs_by_split
+from nli.corpus.pairs import has_labels
 from nli.errors import InputError
-from nli.evaluation.scores import scores
+from nli.evaluation.before import before_and_after, can_compare, comparison, warning_if_worse
 from nli.evaluation.splits import figures, prediction_table, summary, write_answers
 from nli.features.arrays import Arrays, Features
 from nli.project.params import HUB_LOCK, Params
-from nli.task.labels import can_score
 from nli.task.roles import TRAIN, TRAINED_ON, choosing_splits, judged_splits, titled
 
 from . import common
@@ -43,40 +45,50 @@ def main(params: Params) -> None:
     metrics = {name: each.metrics for name, each in found.items()}
     for name in choosing_splits(metrics):
         metrics[name]["chose_the_epoch"] = True
-    for name, accuracy in before(bundle, splits, features, params).items():
-        metrics[name]["accuracy_before"] = accuracy
-    for name, own in list(metrics.items())[1:]:
-        print(f"{titled(name, metrics)}: {verdict(own, shared_pairs(splits[name], trained_on))}")
+    for name, compared in against_start(bundle, splits, features, predictions, params).items():
+        metrics[name] |= compared
+    scored = {name: splits[name] for name in metrics if name != TRAIN}
+    for name, in_train in shared_pairs_by_split(scored, trained_on).items():
+        print(f"{titled(name, metrics)}: {verdict(metrics[name], in_train)}")
+    if scored.keys() & {"hans", "med"} and saw_edits(bundle.description.training):
+        print(IN_DISTRIBUTION)
+    dev = [metrics[name] for name in choosing_splits(metrics)]
+    if params.train.start and (warning := warning_if_worse(dev, params.train.start)):
+        print(warning)
     common.write_metrics("evaluate", metrics)
     common.write_metrics("summary", summary(metrics))
 
 
 def verdict(metrics: dict[str, Any], in_train: int) -> str:
-    line = f"{metrics['accuracy']:.1%} of {metrics['pairs']:,} pairs"
-    if "accuracy_before" in metrics:
-        line += f", from {metrics['accuracy_before']:.1%} before fine-tuning"
+    line = f"{metrics['accuracy']:.1%} of {metrics['pairs']:,} pairs{comparison(metrics)}"
     return f"{line}; {in_train:,} of them are in train too" if in_train else line
 
 
-def before(
-    bundle: Bundle, splits: dict[str, pa.Table], features: dict[str, Arrays], params: Params
-) -> dict[str, float]:
-    """The accuracy, on the dev and test splits, of any model that this one started from."""
+def against_start(
+    bundle: Bundle,
+    splits: dict[str, pa.Table],
+    features: dict[str, Arrays],
+    predictions: dict[str, pa.Table],
+    params: Params,
+) -> dict[str, dict[str, float]]:
+    """The scores, on the dev and test splits, of any model that this one started from."""
     if not params.train.start:
         return {}
-    start, found = open_start(params.train.start, HUB_LOCK), {}
-    if not all(can_score(label, start.labels) for label in bundle.description.labels):
+    start, found = open_start(params.train.start, HUB_LOCK, params.data.label_map), {}
+    match = LabelMatch(start.labels, bundle.description.labels)
+    if not can_compare(match):
         print(f"{params.train.start} has other labels, and so no score before fine-tuning.")
         return {}
     for name in dict.fromkeys(choosing_splits(splits) + judged_splits(splits)):
         if not has_labels(splits[name]):
             continue
         try:
-            shares = start.probabilities(features[name])
+            before = start.probabilities(features[name])
         except InputError as error:  # a classifier reads less at once than the model made from it
             print(f"{name} has no score before fine-tuning. {error}")
             continue
-        found[name] = scores(splits[name]["label"].to_pylist(), shares, start.labels)["accuracy"]
+        after = np.column_stack([predictions[name][f"p_{label}"] for label in match.new])
+        found[name] = before_and_after(match, splits[name]["label"].to_pylist(), before, after)
     return found
 
 

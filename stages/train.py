@@ -23,11 +23,12 @@ from . import common
 
 def checkpoint_path(params: Params, ranks: Ranks) -> Path:
     """Named by all that shapes the weights, so that only the same run resumes from it."""
-    packages = "features", "ops", "layers", "models", "training"
+    packages = "features", "ops", "layers", "models", "bundle", "training"
     code = [hashed for path, hashed in code_hashes().items() if path.name in packages]
     settings = params.model.model_dump(), params.train.model_dump(exclude={"checkpoint_seconds"})
     inputs = sorted([*common.TRAINING_FEATURES.iterdir(), *common.ENCODER_SOURCE.glob("*")])
-    key = fingerprint(settings, params.supervision, ranks.world, inputs, code, torch.__version__)
+    labelling = params.supervision, params.data.label_map
+    key = fingerprint(settings, labelling, ranks.world, inputs, code, torch.__version__)
     return common.WORK / "train" / f"{key}.pt"
 
 
@@ -59,7 +60,8 @@ def main(params: Params) -> None:
         checkpoint = checkpoint_path(params, ranks)
         features = Features.load(common.TRAINING_FEATURES)
         features.splits["train"] = supervised(features.splits["train"], params)
-        start = open_start(name, HUB_LOCK) if (name := params.train.start) else None
+        name = params.train.start
+        start = open_start(name, HUB_LOCK, params.data.label_map) if name else None
         description = describe(features, start, params)
         trainer = assemble(features, description, params.train, start)
         del features, start  # the trainer has its own copies, on its device
@@ -69,20 +71,26 @@ def main(params: Params) -> None:
         with FileLock(checkpoint.with_suffix(".lock")):
             machine = f"{ranks.world} x " * (ranks.world > 1) + hardware(trainer.device)
             model, history = trainer.run(checkpoint), trainer.history
-            description = description.noting(dev_accuracy=history.best["dev_accuracy"])
+            description = description.noting(**outcome(history))
             report(Bundle(description, model), history, machine)
             checkpoint.unlink()
+
+
+def outcome(history: History) -> dict[str, float]:
+    """Which epoch was kept, for the metrics and the card. Epoch 0 is the start."""
+    return {
+        "epochs": len(history.epochs),
+        "best_epoch": history.best["epoch"],
+        "dev_accuracy": history.best["dev_accuracy"],
+    }
 
 
 def report(bundle: Bundle, history: History, machine: str) -> None:
     bundle.save(common.MODEL)
     common.write_plot("learning", history.epochs)
-    metrics = {
-        "epochs": len(history.epochs),
-        "best_epoch": history.best["epoch"],
-        "dev_accuracy": history.best["dev_accuracy"],
-        "parameters": bundle.parameters,
-    }
+    metrics = outcome(history) | {"parameters": bundle.parameters}
+    if history.start:
+        metrics["start_dev_accuracy"] = history.start["dev_accuracy"]
     metrics |= {"temperature": history.temperature} if history.temperature != 1 else {}
     common.write_metrics("train", metrics)
     common.write_metrics(

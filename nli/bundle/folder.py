@@ -1,7 +1,6 @@
 """A model folder: `model.json` says what it is, `weights.safetensors` holds it, and a card."""
 
 import shutil
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -16,8 +15,9 @@ from torch import nn
 
 from nli.bundle.card import card
 from nli.bundle.migrations import current_weights
+from nli.bundle.target import DESCRIPTION, ENCODER, WEIGHTS, check_target, model_draft
 from nli.catalog.names import Located, damaged
-from nli.core.files import check_format, replacing_folder, write_json, write_text
+from nli.core.files import check_format, write_json, write_text
 from nli.core.hub import public_name
 from nli.core.settings import Settings
 from nli.errors import InputError
@@ -32,8 +32,6 @@ from nli.models.settings import AnyModelSettings
 
 FORMAT = 3
 RARE_RELATION = 3  # relations seen less often share the unknown row, which trains that row
-WEIGHTS = "weights.safetensors"
-ENCODER = "encoder"  # a subfolder with its tokenizer and configuration
 
 
 class Description(Settings):
@@ -62,7 +60,7 @@ class Description(Settings):
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        path, stored = folder / "model.json", Located(str(folder), folder).described()
+        path, stored = folder / DESCRIPTION, Located(str(folder), folder).described()
         check_format(path, stored.get("format"), FORMAT)
         return cls.checked(stored, path)
 
@@ -109,16 +107,14 @@ class Bundle:
         """Into a new or empty folder, or over a model, whose other files are kept."""
         folder = Path(folder).resolve()
         check_target(folder)
-        with replacing_folder(folder) as draft:
-            if folder.exists():
-                shutil.copytree(folder, draft, True, _own_files(folder), dirs_exist_ok=True)
+        with model_draft(folder) as draft:
             stored = self.description.stored()
-            write_json(draft / "model.json", stored)
-            _write_card(draft, card(stored, self.parameters))
+            write_json(draft / DESCRIPTION, stored)
             if encoder := encoder_of(self.model):
                 encoder.save_layout(draft / ENCODER)
             save_file(self.model.state_dict(), draft / WEIGHTS)
-            shutil.copymode(draft / "model.json", draft / WEIGHTS)  # else private
+            shutil.copymode(draft / DESCRIPTION, draft / WEIGHTS)  # else private
+            _write_card(draft, folder, card(stored, self.parameters))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -132,20 +128,10 @@ class Bundle:
         return cls(description, model.eval())
 
 
-def check_target(folder: Path) -> None:
-    has_model = all((folder / name).is_file() for name in ("model.json", WEIGHTS))
-    if folder.exists() and not (has_model or (folder.is_dir() and not any(folder.iterdir()))):
-        raise InputError(f"{folder} holds something that is no model. Name another folder.")
-
-
-def _write_card(folder: Path, text: str) -> None:
-    """An earlier card may hold a person's own words, so it is set aside."""
-    path = folder / "README.md"
-    if path.exists() and path.read_bytes() != text.encode():
-        spare = (folder / f"README.{k}.md" for k in count(1))
-        path.rename(next(x for x in spare if not x.exists()))
-    write_text(path, text)
-
-
-def _own_files(folder: Path) -> Callable[[str, list[str]], list[str]]:
-    return lambda at, _: ["model.json", WEIGHTS, ENCODER] * (Path(at) == folder)
+def _write_card(draft: Path, folder: Path, text: str) -> None:
+    """An earlier card in `folder` may hold a person's own words, so it is kept under a new name."""
+    earlier = folder / "README.md"
+    if earlier.exists() and earlier.read_bytes() != text.encode():
+        names = (f"README.{k}.md" for k in count(1))
+        shutil.copy(earlier, draft / next(name for name in names if not (folder / name).exists()))
+    write_text(draft / "README.md", text)

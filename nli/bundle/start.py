@@ -7,7 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from nli.bundle.credits import stated_in_card
 from nli.bundle.folder import ENCODER, Bundle, Description
+from nli.bundle.label_match import LabelMatch
 from nli.catalog.classifier import Classifier
 from nli.catalog.names import Located, locate
 from nli.core.device import best_device
@@ -15,13 +17,13 @@ from nli.core.hub import public_name
 from nli.features.arrays import Arrays, Features
 from nli.layers.output import output_weights
 from nli.models.baselines.settings import CrossEncoderSettings
-from nli.task.labels import fold
+from nli.task.labels import LabelMap, mapped_outputs
 
 
 class FolderStart:
-    def __init__(self, located: Located) -> None:
+    def __init__(self, located: Located, label_map: LabelMap) -> None:
         self.located, self.bundle = located, Bundle.load(located.folder)
-        self.labels = self.bundle.description.labels
+        self.labels = mapped_outputs(self.bundle.description.labels, label_map)
 
     def describe(self, features: Features, dropout: float) -> Description:
         """The model that it becomes on these features. Its card goes on to credit this one."""
@@ -32,7 +34,11 @@ class FolderStart:
 
     def build(self, description: Description) -> nn.Module:
         model = description.build(self.located.folder / ENCODER)
-        return _loaded(model, description.labels, self.bundle.model.state_dict(), self.labels)
+        return _loaded(model, description.labels, self.weights(model), self.labels)
+
+    def weights(self, model: nn.Module) -> dict[str, Tensor]:
+        """The weights that it gives to `model`, by their names there."""
+        return self.bundle.model.state_dict()
 
     def probabilities(self, arrays: Arrays) -> np.ndarray:
         """Its own answers, as they were before any fine-tuning."""
@@ -40,19 +46,25 @@ class FolderStart:
 
 
 class ClassifierStart:
-    def __init__(self, name: str) -> None:
-        self.name, self.classifier = name, Classifier(name, "model", best_device())
+    def __init__(self, located: Located, label_map: LabelMap) -> None:
+        self.name, self.folder = located.name, located.folder
+        self.classifier = Classifier(self.name, "model", best_device(), label_map)
         self.labels = self.classifier.labels
 
     def describe(self, features: Features, dropout: float) -> Description:
         settings = CrossEncoderSettings(name="cross-encoder", encoder=self.name, dropout=dropout)
-        return Description.of(features, settings).noting(start={"name": public_name(self.name)})
+        about = {"name": public_name(self.name)} | stated_in_card(self.folder)
+        return Description.of(features, settings).noting(start=about)
 
     def build(self, description: Description) -> nn.Module:
         theirs = self.classifier.model  # first, since it refuses weights that are not safe
         model = description.build()
         weights = _head(theirs, self.classifier.order, model)
         return _loaded(model, description.labels, weights, self.labels)
+
+    def weights(self, model: nn.Module) -> dict[str, Tensor]:
+        """The weights that it gives to `model`, apart from the encoder's."""
+        return _head(self.classifier.model, self.classifier.order, model)
 
     def probabilities(self, arrays: Arrays) -> np.ndarray:
         p, h = ([arrays.texts[k] for k in side] for side in (arrays.premise, arrays.hypothesis))
@@ -62,9 +74,16 @@ class ClassifierStart:
 Start = FolderStart | ClassifierStart
 
 
-def open_start(name: str, lock: Path | None = None) -> Start:
+def open_start(name: str, lock: Path | None = None, label_map: LabelMap | None = None) -> Start:
     located = locate(name, lock)
-    return ClassifierStart(located.name) if located.is_classifier else FolderStart(located)
+    kind = ClassifierStart if located.is_classifier else FolderStart
+    return kind(located, label_map or {})
+
+
+def has_every_row(start: Start, model: nn.Module, labels: Sequence[str]) -> bool:
+    """Whether `model`, as built from the start, has a trained output for each of its labels."""
+    has_output_layer = not output_weights(model).keys().isdisjoint(start.weights(model))
+    return has_output_layer and LabelMatch(start.labels, labels).is_complete
 
 
 def _loaded(
@@ -81,8 +100,7 @@ def _loaded(
 def _rows(old: Tensor, old_labels: Sequence[str], new: Tensor, labels: Sequence[str]) -> Tensor:
     """A label keeps its row, and non-entailment starts between neutral and contradiction."""
     rows = []
-    for label, fresh in zip(labels, new.detach(), strict=True):
-        alike = [k for k, x in enumerate(old_labels) if fold(x, labels) == fold(label, old_labels)]
+    for alike, fresh in zip(LabelMatch(old_labels, labels).rows, new.detach(), strict=True):
         rows.append(old[alike].mean(0).cpu() if alike else fresh)
     return torch.stack(rows)
 

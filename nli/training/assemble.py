@@ -1,7 +1,7 @@
 """What a run on prepared features hands to the trainer."""
 
 from nli.bundle.folder import Description
-from nli.bundle.start import Start
+from nli.bundle.start import Start, has_every_row
 from nli.core.device import best_device, seeded
 from nli.features.arrays import Features
 from nli.training.loss import gold_loss, taught_loss
@@ -22,4 +22,5 @@ def assemble(
         model = start.build(description) if start else description.build()
     data = splits.pop("train")
     loss = gold_loss if data.teacher is None else taught_loss
-    return Trainer(model, data, list(splits.values()), loss, settings)
+    start_competes = start is not None and has_every_row(start, model, description.labels)
+    return Trainer(model, data, list(splits.values()), loss, settings, start_competes)

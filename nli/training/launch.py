@@ -2,6 +2,7 @@
 
 import os
 import socket
+import tempfile
 
 from torch.distributed import run as torchrun
 from torch.distributed.elastic.multiprocessing.api import SignalException
@@ -31,7 +32,9 @@ def launch(module: str, devices: int) -> None:
         os.environ.setdefault(f"{library}_SOCKET_IFNAME", loopback)
     options = "--rdzv-backend c10d --rdzv-endpoint 127.0.0.1:0 --local-addr 127.0.0.1"
     try:
-        torchrun.main([*options.split(), f"--nproc-per-node={devices}", "-m", module])
+        with tempfile.TemporaryDirectory() as logs:  # torchrun would leave its own behind
+            own = f"--nproc-per-node={devices}", f"--log-dir={logs}"
+            torchrun.main([*options.split(), *own, "-m", module])
     except SignalException as stop:
         raise SystemExit(128 + stop.sigval) from None
     except ChildFailedError:

@@ -21,6 +21,8 @@ class Muon(torch.optim.AdamW):
         self.param_groups = groups
         for group in groups:
             for weight in group["params"] if group["orthogonal"] else ():
+                if weight.grad is None:  # the loss did not depend on it
+                    continue
                 if not (state := self.state[weight]):  # AdamW's loader looks for a step
                     state.update(step=torch.zeros(()), momentum=torch.zeros_like(weight))
                 state["momentum"].lerp_(weight.grad, 1 - MOMENTUM)

@@ -35,15 +35,20 @@ class History:
     seconds: float = 0.0
     temperature: float = 1.0
     epochs: list[dict[str, float]] = field(default_factory=list)
+    start: dict[str, float] | None = None  # the dev scores of epoch 0, if the start competes
 
     @property
     def best(self) -> dict[str, float]:
-        """The first epoch with the highest dev accuracy."""
-        return max(self.epochs, key=lambda epoch: epoch["dev_accuracy"])
+        """The epoch with the highest dev accuracy. The lower dev loss breaks a tie."""
+        candidates = [self.start, *self.epochs] if self.start else self.epochs
+        return max(candidates, key=lambda epoch: (epoch["dev_accuracy"], -epoch["dev_loss"]))
 
 
 class Trainer:
-    """Trains `model` on `data`, and chooses the epoch on all of `dev` together."""
+    """Trains `model` on `data`, and chooses the epoch on all of `dev` together.
+
+    If `start_competes`, the weights that it is handed are epoch 0, and may be the ones it keeps.
+    """
 
     def __init__(
         self,
@@ -52,7 +57,9 @@ class Trainer:
         dev: Sequence[Dataset],
         loss: Loss,
         settings: TrainSettings,
+        start_competes: bool = False,
     ) -> None:
+        self.start_competes = start_competes
         self.settings, self.device, self.ranks = settings, data.device, Ranks.current()
         self.model, self.data, self.dev = model.to(self.device), data, dev
         self.epoch_steps = math.ceil(len(data) / settings.batch_size)
@@ -65,11 +72,14 @@ class Trainer:
         """Train to the end, from `checkpoint` if it exists, and return the best epoch's model."""
         self._restore(checkpoint)
         self._saved_at = time.monotonic()
+        if self.start_competes and not self.history.start:
+            self._score_start()
         while not self._finished():
             self._train_epoch(checkpoint)
             self._close_epoch()
             self._save(checkpoint)
         self.model.load_state_dict(self.best_weights)
+        self._say_which_was_kept()
         if self.settings.calibrate:
             self.history.temperature = calibrate(self.model, self.dev)
         return self.model.cpu().eval()
@@ -116,6 +126,11 @@ class Trainer:
             distributed.all_reduce(totals)
         return (totals / sum(map(len, self.dev))).tolist()
 
+    def _score_start(self) -> None:
+        dev_loss, dev_accuracy = self._score_dev()
+        self.history.start = {"epoch": 0, "dev_loss": dev_loss, "dev_accuracy": dev_accuracy}
+        self._consider(self.history.start)
+
     def _close_epoch(self) -> None:
         loss, accuracy = (self.totals / len(self.data)).tolist()
         self.totals.zero_()
@@ -130,9 +145,20 @@ class Trainer:
         if not all(map(math.isfinite, record.values())):
             raise InputError("Training diverged: the loss is no longer finite. Lower train.lr.")
         self.history.epochs.append(record)
+        self._consider(record)
+
+    def _consider(self, record: dict[str, float]) -> None:
+        """Log an epoch's scores, and keep its weights if they are the best so far."""
         if self.history.best is record:
             self.best_weights = {k: v.clone() for k, v in self.model.state_dict().items()}
         say(", ".join(f"{key} {value:.4g}" for key, value in record.items()))
+
+    def _say_which_was_kept(self) -> None:
+        best = self.history.best
+        line = f"Kept epoch {best['epoch']}, with {best['dev_accuracy']:.1%} on dev."
+        if best is self.history.start:
+            line += " That is the start: no epoch of fine-tuning did better."
+        say(line)
 
     def _save(self, checkpoint: Path) -> None:
         if self.ranks.rank:

@@ -127,3 +127,52 @@ def test_one_call_fine_tunes_on_a_frame_with_labels_of_its_own(tmp_path, monkeyp
         nli.train(frame, "other", settings={"train": {"epoch": 1}})
     with pytest.raises(InputError, match="holds something that is no model"):
         nli.train(frame, tmp_path)
+
+
+def test_a_run_that_only_does_harm_saves_its_start(workspace, capsys):
+    wrong = {"entailment": "contradiction", "neutral": "entailment", "contradiction": "neutral"}
+    rows = [(p, h, wrong[label]) for p, h, label in toy_rows("dog cat man")]
+    write(workspace.root, {"data/user/train.csv": table(rows)})
+    workspace.set({"train.epochs": 2, "train.lr": 0.01, "train.warmup_steps": 0})
+    assert "Warning" not in workspace.stages()
+    assert "Kept epoch 0" in capsys.readouterr().err
+    metrics, model = workspace.metrics("train"), workspace.root / "data/model"
+    assert metrics["best_epoch"] == 0 and metrics["dev_accuracy"] == metrics["start_dev_accuracy"]
+    assert "kept epoch 0 of 2" in (model / "README.md").read_text()
+    saved, start = (Bundle.load(x).model.state_dict() for x in (model, locate("ready").folder))
+    torch.testing.assert_close(saved, start, rtol=0, atol=0)
+
+
+def test_a_label_map_names_a_folder_starts_labels(workspace, spacy_model, tmp_path):
+    start = save_model(tmp_path / "m", spacy_model, labels=["yes", "maybe", "no"])
+    label_map = {"Yes": "contradiction", "Maybe": "neutral", "No": "entailment"}
+    workspace.set({"train.start": str(start), "data.label_map": label_map})
+    workspace.set({"train.epochs": 1, "train.lr": 1e-9})
+    workspace.stages()
+    dev = workspace.metrics("evaluate")["dev"]
+    assert dev["accuracy_before"] == workspace.metrics("train")["start_dev_accuracy"]
+    old, new = (
+        output_weights(Bundle.load(x).model) for x in (start, workspace.root / "data/model")
+    )
+    torch.testing.assert_close(new, {name: rows.flip(0) for name, rows in old.items()})
+
+
+def test_a_two_way_start_does_not_compete_on_three_way_data(workspace, spacy_model, tmp_path):
+    start = save_model(tmp_path / "m", spacy_model, labels=["entailment", "non-entailment"])
+    workspace.set({"train.start": str(start), "train.epochs": 1, "train.lr": 1e-9})
+    assert "as entailment or not" in workspace.stages()
+    test = workspace.metrics("evaluate")["test"]
+    assert test["two_way_accuracy"] == test["two_way_accuracy_before"]
+    assert "accuracy_before" not in test and workspace.metrics("train")["best_epoch"] == 1
+
+
+def test_a_run_says_so_if_it_saves_a_model_worse_than_its_start(workspace):
+    """`ready` gives its one non-entailment row to two labels here, so it cannot be epoch 0."""
+    wrong = {"entailment": "unsupported", "neutral": "supported", "contradiction": "supported"}
+    rows = [(p, h, wrong[label]) for p, h, label in toy_rows("dog cat man")]
+    rows.append(("A dog runs.", "A dog runs fast.", "partially_supported"))
+    dev = [(p, h, "supported") for p, h, label in toy_rows("bird fox") if label == "entailment"]
+    write(workspace.root, {"data/user/train.csv": table(rows), "data/user/dev.csv": table(dev)})
+    (workspace.root / "data/user/test.csv").unlink()
+    workspace.set({"train.epochs": 1, "train.batch_size": 1, "train.lr": 0.01})
+    assert "Warning: the saved model is worse on dev than its start" in workspace.stages()

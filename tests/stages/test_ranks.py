@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import pandas as pd
 import psutil
@@ -12,6 +13,7 @@ import torch
 from safetensors.torch import load_file
 
 from nli.core.processes import usable_cores
+from nli.project.params import apply_preset
 from tests.support.data import json_lines, random_features, toy_rows
 from tests.support.workspace import Workspace
 
@@ -77,3 +79,22 @@ def test_ranks_divide_the_parse(workspace, spacy_model):
     shares = [int(count) for count in re.findall(r"Parsed (\d+) texts", output)]
     assert len(shares) == 2 and min(shares) > 0 and sum(shares) == 15
     assert pd.read_parquet(workspace.root / "data/triplets.parquet").text_id.nunique() == 15
+
+
+def test_two_ranks_keep_a_start_that_no_epoch_beats(workspace):
+    features = random_features(40)
+    train = features.splits["train"]
+    features.splits["dev"] = train
+    features.save(workspace.root / "data/features/training")
+    workspace.set({"train.optimizer": "adam", "train.eps": 1e-8, "train.epochs": 15})
+    workspace.stages("train")
+    start, _ = result(workspace)
+    (workspace.root / "data/model").rename(workspace.root / "start")
+
+    features.splits["train"] = replace(train, label=(train.label + 1) % 3)
+    features.save(workspace.root / "data/features/training")
+    apply_preset("finetune", workspace.root / "params.yaml")
+    workspace.set({"train.start": "start", "train.devices": 2, "train.epochs": 2, "train.lr": 0.05})
+    workspace.run(TRAIN)
+    assert workspace.metrics("train")["best_epoch"] == 0
+    torch.testing.assert_close(result(workspace)[0], start, rtol=0, atol=0)

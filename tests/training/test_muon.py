@@ -25,3 +25,12 @@ def test_it_moves_matrices_as_pytorchs_does_and_the_rest_as_adamw(shape):
             optimizer.step()
     assert (ours.weight - theirs.weight).norm() < 0.03 * (theirs.weight - start).norm()  # bfloat16
     torch.testing.assert_close(ours.bias, theirs.bias)
+
+
+def test_it_skips_a_weight_that_has_no_gradient():
+    used, unused = layers = nn.ModuleList([nn.Linear(32, 32), nn.Linear(32, 32)])
+    before = [layer.weight.detach().clone() for layer in layers]
+    optimizer = build_optimizer(layers, TrainSettings(optimizer="muon", weight_decay=0.5))
+    used(torch.ones(32)).sum().backward()
+    optimizer.step()
+    assert not torch.equal(used.weight, before[0]) and torch.equal(unused.weight, before[1])

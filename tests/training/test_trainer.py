@@ -2,6 +2,7 @@ import signal
 import subprocess
 import sys
 import time
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -11,9 +12,10 @@ from nli.errors import InputError
 from nli.features.arrays import Features
 from nli.models.inference import predict_logits
 from nli.models.rhd.settings import RHDSettings
+from nli.training.loss import gold_loss
 from nli.training.optimizer import learning_rate
 from nli.training.settings import TrainSettings
-from nli.training.trainer import Trainer
+from nli.training.trainer import History, Trainer
 from tests.support.data import ORIGIN, random_arrays, random_features
 from tests.support.steps import new_trainer
 from tests.support.workspace import PROJECT
@@ -54,7 +56,8 @@ def test_it_stops_early_and_returns_the_best_epoch(tmp_path):
     run = trainer(epochs=50, patience=3)
     model = run.run(tmp_path / "c.pt")
     accuracies = [epoch["dev_accuracy"] for epoch in run.history.epochs]
-    assert len(accuracies) == accuracies.index(max(accuracies)) + 1 + 3 < 50
+    assert run.history.best["dev_accuracy"] == max(accuracies)
+    assert len(accuracies) == run.history.best["epoch"] + 3 < 50
     dev = run.dev[0]
     loss = torch.nn.functional.cross_entropy(
         predict_logits(model.to(dev.device), dev), dev.label[:-1].cpu()
@@ -139,3 +142,33 @@ def test_calibration_divides_the_logits_and_fits_dev_better(tmp_path):
     torch.testing.assert_close(after * scaled.history.temperature, before)
     losses = [torch.nn.functional.cross_entropy(x, dev.label[:-1]) for x in (before, after)]
     assert losses[1] < losses[0]
+
+
+def test_the_lower_loss_breaks_a_tie_in_accuracy():
+    scores = [(0.5, 0.1), (0.75, 0.9), (0.75, 0.8), (0.75, 0.85)]
+    start, *epochs = (
+        {"epoch": k, "dev_accuracy": accuracy, "dev_loss": loss}
+        for k, (accuracy, loss) in enumerate(scores)
+    )
+    assert History(start=start, epochs=epochs).best["epoch"] == 2
+
+
+def test_a_start_that_no_epoch_beats_is_kept_through_patience_and_a_resume(tmp_path, capsys):
+    dev = random_arrays(0, pairs=10)
+    learnt = trainer(Features({"train": dev, "dev": dev}, ORIGIN), epochs=30)
+    learnt.run(tmp_path / "start.pt")
+
+    def fine_tuning(**settings):
+        def unlearn(logits, batch):
+            return -gold_loss(logits, batch)
+
+        model, settings = deepcopy(learnt.model), learnt.settings.model_copy(update=settings)
+        return Trainer(model, learnt.data, learnt.dev, unlearn, settings, start_competes=True)
+
+    fine_tuning(epochs=1).run(tmp_path / "c.pt")
+    resumed = fine_tuning(patience=3)
+    resumed.run(tmp_path / "c.pt")
+    assert resumed.history.best["epoch"] == 0 and len(resumed.history.epochs) == 3
+    assert torch.equal(weights(resumed), weights(learnt))
+    resumed_log = capsys.readouterr().err.split("Resuming")[1]
+    assert "Kept epoch 0" in resumed_log and "epoch 0, dev_loss" not in resumed_log

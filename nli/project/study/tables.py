@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from nli.bundle.card import IN_DISTRIBUTION
 from nli.evaluation.significance import Difference, compare
 from nli.project.study.groups import group_tables
 from nli.project.study.languages import language_tables
@@ -18,12 +19,17 @@ CHALLENGES = {
     "snli_hard": ("SNLI-hard", "Test pairs that a hypothesis-only model got wrong."),
     "breaking_nli": ("Breaking NLI", "Most pairs are contradictions, so read it by label."),
     "paws": ("PAWS", "Paraphrases are read as entailment, and the others as non-entailment."),
-    "med": ("MED", "Monotonicity."),
+    "med": (
+        "MED",
+        "Monotonicity. Our edits rebuild its constructions, so it is in-distribution "
+        "for a model trained on them.",
+    ),
     DEV_EDITS: ("Edits of dev sentences", "By kind. The kinds were chosen knowing HANS."),
     "hans": (
         "HANS",
         "By heuristic and label. A model that trusts word overlap scores 100 on entailment and 0 "
-        "on non-entailment. Neutral and contradiction both count as non-entailment.",
+        "on non-entailment. Neutral and contradiction both count as non-entailment. "
+        + IN_DISTRIBUTION,
     ),
 }
 

@@ -1,0 +1,61 @@
+"""The folder that a model is saved to: checking it, and putting the model's files in it."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from nli.core import program
+from nli.core.files import replacing_folder
+from nli.errors import InputError
+
+DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
+ENCODER = "encoder"  # a subfolder with its tokenizer and configuration
+DRAFT_PREFIX = ".partial-"
+
+
+def check_target(folder: Path) -> None:
+    """Refuse a folder that is not new, empty or a model, or that cannot be written."""
+    try:
+        target = folder.resolve()
+        if target.exists() and not _is_model_or_empty(target):
+            raise InputError(f"{folder} holds something that is no model. Name another folder.")
+        nearest = next(path for path in (target, *target.parents) if path.exists())
+        if not nearest.is_dir():
+            raise InputError(f"{folder} cannot be made: {nearest} is a file. Name another folder.")
+        with tempfile.TemporaryDirectory(dir=nearest, prefix=DRAFT_PREFIX) as trial:
+            Path(trial, target.relative_to(nearest)).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"{folder} cannot be written ({error.strerror}). Name another folder."
+        ) from None
+
+
+@contextmanager
+def model_draft(folder: Path) -> Iterator[Path]:
+    """Yield a folder to write a model in. Its files reach `folder` only if the block succeeds.
+
+    A folder that exists is never itself replaced, because it may be a process's current folder.
+    """
+    if not folder.exists():
+        with replacing_folder(folder) as draft:
+            yield draft
+        return
+    with tempfile.TemporaryDirectory(dir=folder, prefix=DRAFT_PREFIX) as name:
+        draft = Path(name)
+        yield draft
+        program.stop_if_asked()
+        # The description goes first and comes last, so that a mix of two models never loads.
+        (folder / DESCRIPTION).unlink(missing_ok=True)
+        if (folder / ENCODER).exists():
+            shutil.move(folder / ENCODER, draft / ".old-encoder")
+        for path in sorted(draft.glob("[!.]*"), key=lambda path: path.name == DESCRIPTION):
+            path.replace(folder / path.name)
+
+
+def _is_model_or_empty(folder: Path) -> bool:
+    if not folder.is_dir():
+        return False
+    names = {path.name for path in folder.iterdir() if not path.name.startswith(DRAFT_PREFIX)}
+    return not names or {DESCRIPTION, WEIGHTS} <= names
