@@ -1,5 +1,18 @@
-"""Every stage in one process, with no DVC: what `nli.train` runs in a scratch folder."""
+"""Every stage in one process, with no DVC: what `nli.train` runs in a scratch folder.
 
+Its argument is the folder to save the model to. It stops when its standard input is closed.
+"""
+
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import threading
+from pathlib import Path
+
+from nli.bundle.folder import Bundle
+from nli.errors import InputError
 from nli.project.params import Params
 
 from . import (
@@ -18,22 +31,38 @@ from . import (
 )
 
 
-def main(params: Params) -> None:
-    for stage in (
-        check,
-        download,
-        prepare,
-        translate,
-        parse,
-        tag,
-        augment,
-        teach,
-        embed,
-        train,
-        evaluate,
-    ):
+def main(params: Params, target: Path) -> None:
+    for stage in check, download, prepare, translate, parse, tag, augment, teach, embed, train:
         stage.main(params)
+    try:
+        evaluate.main(params)  # first, because it reads the start, which may be in `target`
+    finally:
+        deliver(target)
+
+
+def deliver(target: Path) -> None:
+    """Save the trained model to `target`. If that has become impossible, keep it elsewhere."""
+    try:
+        Bundle.load(common.MODEL).save(target)
+    except (InputError, OSError) as error:
+        kept = shutil.move(common.MODEL, tempfile.mkdtemp(prefix="rhd-nli-model-"))
+        raise InputError(
+            f"The model was trained, but could not be saved to {target} ({error}). "
+            f"It is in {kept}: move it from there."
+        ) from None
+    print(f"The model is in {target}")
+
+
+def stop_when_caller_ends() -> None:
+    """Only the caller holds the other end of standard input, so that closes if it is killed."""
+
+    def watch() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os.kill(os.getpid(), signal.SIGTERM)  # which unwinds, and so ends any child process
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 if __name__ == "__main__":
-    common.run(main)
+    stop_when_caller_ends()
+    common.run(lambda params: main(params, Path(sys.argv[1])))
