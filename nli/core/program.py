@@ -23,9 +23,9 @@ def start() -> None:
     # Imports and parses make millions of objects and few cycles, and the collector visits them all.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    for each in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+    for each, handler in (signal.SIGINT, _stop), (signal.SIGTERM, _stop), (signal.SIGHUP, _hang_up):
         if signal.getsignal(each) != signal.SIG_IGN:  # `nohup`, for one, has SIGHUP ignored.
-            signal.signal(each, _stop)
+            signal.signal(each, handler)
     sys.excepthook = _report
 
 
@@ -43,6 +43,15 @@ def stop_if_asked() -> None:
     """
     if _stopped_by:
         raise SystemExit(128 + _stopped_by)
+
+
+def _hang_up(number: int, frame: FrameType | None) -> None:
+    """Do whatever SIGTERM does. The server, for one, handles that itself to shut down in order."""
+    terminate = signal.getsignal(signal.SIGTERM)
+    if callable(terminate):
+        terminate(number, frame)
+    else:
+        _stop(number, frame)
 
 
 def _stop(number: int, _: FrameType | None) -> None:

@@ -58,6 +58,16 @@ def in_workers():
 
     list(in_order(work, enumerate(range(8)), 2))
 
+def while_serving():
+    import asyncio, fastapi, uvicorn
+
+    class Server(uvicorn.Server):
+        async def main_loop(self):
+            asyncio.get_running_loop().call_soon(interrupt)
+            await super().main_loop()
+
+    Server(uvicorn.Config(fastapi.FastAPI(), "127.0.0.1", 0, log_level="warning")).run()
+
 @app.command()
 def job():
     with replacing(Path(target)) as draft:
@@ -96,7 +106,14 @@ def test_a_signal_ends_the_program_whatever_becomes_of_its_exception(door, numbe
 
 
 @pytest.mark.parametrize(
-    "fate", ["twice()", "in_workers()", "upon(('c_return', 'mkdir'))", "upon(('c_call', 'rmdir'))"]
+    "fate",
+    [
+        "twice()",
+        "in_workers()",
+        "while_serving()",
+        "upon(('c_return', 'mkdir'))",
+        "upon(('c_call', 'rmdir'))",
+    ],
 )
 def test_a_hang_up_leaves_nothing_behind(fate, tmp_path):
     assert run("command", fate, signal.SIGHUP, tmp_path) == ("", "Interrupted.\n", 129, "old")
