@@ -23,6 +23,7 @@ stages:
       - ${stages}/download.py
       - ${stages}/common.py
       - ${nli}/core
+      - ${nli}/text
       - ${nli}/task
       - ${nli}/formats
       - ${nli}/corpus
@@ -47,6 +48,7 @@ stages:
       - ${stages}/prepare.py
       - ${stages}/common.py
       - ${nli}/core
+      - ${nli}/text
       - ${nli}/task
       - ${nli}/formats
       - ${nli}/corpus
@@ -62,6 +64,7 @@ stages:
       - ${stages}/translate.py
       - ${stages}/common.py
       - ${nli}/core
+      - ${nli}/text
       - ${nli}/task
       - ${nli}/formats
       - ${nli}/corpus
@@ -80,6 +83,7 @@ stages:
       - ${stages}/parse.py
       - ${stages}/common.py
       - ${nli}/core
+      - ${nli}/text
       - ${nli}/syntax
     outs:
       - data/triplets.parquet
@@ -94,6 +98,7 @@ stages:
       - ${stages}/tag.py
       - ${stages}/common.py
       - ${nli}/core
+      - ${nli}/text
       - ${nli}/task
       - ${nli}/evaluation
     outs:
@@ -111,6 +116,7 @@ stages:
       - ${stages}/augment.py
       - ${stages}/common.py
       - ${nli}/core
+      - ${nli}/text
       - ${nli}/task
       - ${nli}/formats
       - ${nli}/corpus
@@ -131,6 +137,7 @@ stages:
       - ${stages}/teach.py
       - ${stages}/common.py
       - ${nli}/core
+      - ${nli}/text
       - ${nli}/task
       - ${nli}/formats
       - ${nli}/corpus
@@ -155,6 +162,7 @@ stages:
       - ${stages}/embed.py
       - ${stages}/common.py
       - ${nli}/core
+      - ${nli}/text
       - ${nli}/task
       - ${nli}/formats
       - ${nli}/corpus
@@ -174,6 +182,7 @@ stages:
       - ${stages}/train.py
       - ${stages}/common.py
       - ${nli}/core
+      - ${nli}/text
       - ${nli}/task
       - ${nli}/catalog
       - ${nli}/features
@@ -203,6 +212,7 @@ stages:
       - ${stages}/evaluate.py
       - ${stages}/common.py
       - ${nli}/core
+      - ${nli}/text
       - ${nli}/task
       - ${nli}/formats
       - ${nli}/corpus

@@ -61,7 +61,7 @@ def spacy_model():
 
 @pytest.fixture(scope="session")
 def spacy_parser(spacy_model):
-    return spacy_model.load()
+    return spacy_model.load().parser
 
 
 @pytest.fixture(scope="session")

@@ -14,6 +14,7 @@ from nli.catalog.classifier import Classifier
 from nli.catalog.names import Located, locate
 from nli.core.device import best_device
 from nli.core.hub import public_name
+from nli.errors import InputError
 from nli.features.arrays import Arrays, Features
 from nli.layers.output import output_weights
 from nli.models.baselines.settings import CrossEncoderSettings
@@ -50,6 +51,12 @@ class ClassifierStart:
         self.name, self.folder = located.name, located.folder
         self.classifier = Classifier(self.name, "model", best_device(), label_map)
         self.labels = self.classifier.labels
+        if self.classifier.reads_last_position:
+            raise InputError(
+                f"train.start is {self.name}, a {self.classifier.config.model_type} model, which "
+                "classifies a pair by its last position and so cannot become a cross-encoder. "
+                "Choose one like BERT, or use this one as teacher.model."
+            )
 
     def describe(self, features: Features, dropout: float) -> Description:
         settings = CrossEncoderSettings(name="cross-encoder", encoder=self.name, dropout=dropout)

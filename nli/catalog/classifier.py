@@ -65,6 +65,14 @@ class Classifier:
         return model.to(self.device).eval()
 
     @property
+    def reads_last_position(self) -> bool:
+        """Whether it is a language model like GPT-2 or XLNet, and not an encoder like BERT."""
+        from transformers import MODEL_FOR_CAUSAL_LM_MAPPING, MODEL_FOR_MASKED_LM_MAPPING
+
+        kind = type(self.config)
+        return kind in MODEL_FOR_CAUSAL_LM_MAPPING and kind not in MODEL_FOR_MASKED_LM_MAPPING
+
+    @property
     def longest(self) -> int:
         return hub.longest_input(self.tokenizer, self.config)
 

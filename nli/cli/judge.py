@@ -57,6 +57,8 @@ def compare(
     check_comparable(models)
     check_output(output, job.inputs(*models))
     with job.source(models[0], "optional") as source:
+        for model in models[1:]:
+            source.languages.judge(model)
         comparison = Comparison(source)
         while models:  # so that one is in memory at a time
             comparison.add(job.load(models.pop(0)))

@@ -44,6 +44,8 @@ def scores(results: dict[str, dict[str, Any]]) -> Lines:
             )
         if unlabelled := result["unlabelled"]:
             yield f"{unlabelled:,} more rows have no label."
+        if foreign := result.get("not_english"):
+            yield f"{foreign:,} rows do not look like English."
         if faults := result.get("translation_faults"):
             yield "Faulty translations: " + ", ".join(f"{y:,} {x}" for x, y in faults.items())
 

@@ -104,7 +104,8 @@ class Columns:
             if each == "label" and asked in (plain(header[k]) for k in found.predictions):
                 raise InputError(
                     f"{place} has predictions in {header[found.predictions[-1]]!r}, and no gold "
-                    f"labels. Its columns are {_listed(header)}. {_remedy(each)}"
+                    f"labels. Its columns are {_listed(header)}. Rename the one that has the right "
+                    "labels to gold_label."
                 )
             usual = (
                 "pair of columns for the passages" if each in SIDES else f"column for the {each}"

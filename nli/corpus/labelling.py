@@ -11,12 +11,16 @@ from nli.task.labels import (
     NLI_LABELS,
     SPELLINGS,
     TELLING,
+    VERDICTS,
+    LabelMap,
+    label_key,
+    mapped,
     plain,
 )
 
 # The annotators agreed on no label, or gave none, or it is withheld.
 UNLABELLED = ("", "-", "'-", "na", "n/a", "#n/a", "<na>", "nan", "null", "hidden")
-NUMBER = re.compile(r"[+-]?[0-9]{1,9}([.,][0-9]*)?(e[+-]?[0-9]{1,2})?")
+NUMBER = re.compile(r"[+-]?[0-9]{1,9}([.,][0-9]*)?(e[+-]?[0-9]{1,2})?", re.IGNORECASE)
 PLACEHOLDER = re.compile(r"(label_)?[0-9]+", re.IGNORECASE)  # a name that says nothing
 MOST_LABELS = 100
 RARE = 10  # times rarer than the label that it resembles
@@ -24,30 +28,36 @@ LIST_THEM = "If it is a class of its own, list all your labels in data.labels."
 
 
 def looks_like_label(cell: str) -> bool:
-    return plain(cell) in SPELLINGS or cell.strip() in ("-", "-1", "0", "1", "2", "3")
+    is_word = plain(cell) in SPELLINGS or plain(cell) in VERDICTS
+    return is_word or cell.strip() in ("-", "-1", "0", "1", "2", "3")
 
 
 class Labelling:
     """Reads the labels of one corpus. What they mean is settled only when all have been seen.
 
-    `order` names the numbers of a file that does not name them itself.
+    `order` names the numbers of a file that does not name them itself, and `label_map` says what
+    the file's own label words mean.
     """
 
-    def __init__(self, order: Sequence[str] | None = None) -> None:
-        self.order, self.used_order = order, False
+    def __init__(
+        self, order: Sequence[str] | None = None, label_map: LabelMap | None = None
+    ) -> None:
+        self.order, self.used_order, self.label_map = order, False, label_map or {}
         self.counts: Counter[str] = Counter()
         self.places: dict[str, str] = {}  # where each label first stands
         self.unnamed: dict[int, str] = {}  # an example of each number that has no name
 
     def read(self, fields: dict[str, Any], place: str) -> str | None:
-        """The label as it is written, or its number's name."""
+        """The label as it is written, its number's name, or what the label map makes of it."""
         text = _text(fields.get("label"), place)
         if NUMBER.fullmatch(text):
             text = _text(self._name(float(text.replace(",", ".")), fields, place), place)
-        if text in UNLABELLED:
+        text = mapped(text, self.label_map)
+        if text.lower() in UNLABELLED:
             return None
         self.counts[text] += 1
-        if self.places.setdefault(text, place) and len(self.places) > MOST_LABELS:
+        is_new = self.places.setdefault(text, place) == place
+        if is_new and len(set(map(label_key, self.places))) > MOST_LABELS:
             raise InputError(
                 f"{place}: there are more than {MOST_LABELS} different labels. "
                 "Check which column is read, and name it with --column label=... or data.columns."
@@ -55,13 +65,15 @@ class Labelling:
         return text
 
     def _name(self, number: float, fields: dict[str, Any], place: str) -> Any:
+        if f"{number:g}" in self.label_map:
+            return f"{number:g}"
         if number == -1:
             return None
         if number < 0 or not number.is_integer():
             raise InputError(f"{place}: the label is {number:g}. Write a class's name or number.")
         index, own = int(number), fields.get("label_names")
         name = _text(fields.get("label_text"), place)
-        if name not in UNLABELLED and not PLACEHOLDER.fullmatch(name):
+        if name.lower() not in UNLABELLED and not PLACEHOLDER.fullmatch(name):
             return name
         if not own or all(map(PLACEHOLDER.fullmatch, own)):
             own, self.used_order = self.order, bool(self.order)
@@ -88,22 +100,26 @@ class Labelling:
         if known is None and not self._are_nli():
             return self._own_classes()
         own = known is not None and not NLI_LABELS.issuperset(known)
-        meanings = {_key(label): label for label in known or ()} if own else SPELLINGS
+        meanings = (
+            {label_key(label): label for label in known or ()} if own else SPELLINGS | VERDICTS
+        )
         for text, place in self.places.items():
-            if _key(text) not in meanings:
+            if label_key(text) not in meanings:
+                labels = list(dict.fromkeys(meanings.values()))
+                remedy = f"Or say what it means, as in --label-map {f'{text[:40]}={labels[0]}'!r}."
+                if known is None:
+                    remedy = f"Or say what it means in data.label_map. {LIST_THEM}"
                 raise InputError(
-                    f"{place}: unknown label {text[:40]!r}. Write one of "
-                    f"{', '.join(dict.fromkeys(meanings.values()))}, or - for a pair without one. "
-                    + LIST_THEM
-                    * (known is None)
+                    f"{place}: unknown label {text[:40]!r}. Write one of {', '.join(labels)}, "
+                    f"or - for a pair without one. {remedy}"
                 )
-        return {text: meanings[_key(text)] for text in self.places}
+        return {text: meanings[label_key(text)] for text in self.places}
 
     def _listed(self, key: str) -> bool:
-        return key in (_key(label.lower()) for label in self.order or ())
+        return key in (label_key(label) for label in self.order or ())
 
     def _are_nli(self) -> bool:
-        keys = set(map(_key, self.counts))
+        keys = set(map(label_key, self.counts))
         others = keys - SPELLINGS.keys()
         return not others or (bool(keys & TELLING.keys()) and not all(map(self._listed, others)))
 
@@ -112,8 +128,8 @@ class Labelling:
         names: dict[str, str] = {}
         totals: Counter[str] = Counter()
         for text, count in self.counts.most_common():
-            names.setdefault(_key(text), text)
-            totals[_key(text)] += count
+            names.setdefault(label_key(text), text)
+            totals[label_key(text)] += count
         for rare, count in totals.items():
             for common, more in totals.items():
                 few = more >= RARE * count or count == 1 < more - 1
@@ -122,18 +138,13 @@ class Labelling:
                         f"{self.places[names[rare]]}: the label {names[rare]!r} ({count:,} in all) "
                         f"looks like a typo of {names[common]!r} ({more:,}). Mend it. {LIST_THEM}"
                     )
-        return {text: names[_key(text)] for text in self.counts}
+        return {text: names[label_key(text)] for text in self.counts}
 
 
 def _text(value: Any, place: str) -> str:
     if isinstance(value, dict | list | bytes):
         raise InputError(f"{place}: the label is {repr(value)[:40]}. Write it as plain text.")
-    return "" if value is None else " ".join(str(value).lower().split())
-
-
-def _key(text: str) -> str:
-    """The same for `not_a duplicate` and `not-a-duplicate`, but not for `a` and `a-`."""
-    return re.sub(r"(?<=\w)[\s_-]+(?=[^\W\d])|\.$|[\u00ad\u200b]", "", text)
+    return "" if value is None else " ".join(str(value).split())
 
 
 def _is_typo(one: str, other: str) -> bool:

@@ -22,11 +22,12 @@ from nli.corpus.pairs import (
     labels_in,
     reading,
 )
-from nli.corpus.records import Record, check_language
+from nli.corpus.records import Record, language_conflict
 from nli.corpus.settings import DataSettings
 from nli.errors import InputError
 from nli.task.labels import CONTRADICTION, NEUTRAL, NLI_LABELS, NON_ENTAILMENT, label_set
 from nli.task.roles import DEV, TRAIN
+from nli.text.language import MOST_FOREIGN, is_foreign
 
 SPLIT = re.compile(rf"({'|'.join(ROLES)})(_(?:mis)?matched|_r\d)?")
 
@@ -36,7 +37,7 @@ def read_folder(
 ) -> tuple[dict[str, Split], dict[str, Any]]:
     """The splits, and what a model should remember so as to read files like these."""
     folder, names = Path(settings.folder), settings.columns.given
-    files, labelling = find_files(folder, taken), Labelling(settings.labels)
+    files, labelling = find_files(folder, taken), Labelling(settings.labels, settings.label_map)
     if files.passed_over:
         say(f"Not read: {', '.join(str(x.relative_to(folder)) for x in files.passed_over[:20])}")
     roles = [(name, file) for name, parts in files.splits.items() for file in parts]
@@ -61,7 +62,7 @@ def read_folder(
         say(
             f"Numbered labels, by data.labels: {', '.join(f'{k} {x}' for k, x in enumerate(order))}"
         )
-    return splits, {"columns": names, "numbered_labels": order}
+    return splits, {"columns": names, "numbered_labels": order, "label_map": settings.label_map}
 
 
 def _read_file(
@@ -73,7 +74,8 @@ def _read_file(
 
     def records() -> Iterator[Record]:
         for record in reading(file, columns):
-            check_language(record)
+            if fault := language_conflict(record):
+                raise InputError(fault)
             match = SPLIT.fullmatch(str(record.fields.get("split")).strip().lower())
             said.append(ROLES[match[1]] + (match[2] or "") if match else None)
             places.setdefault(said[-1], record.place)
@@ -95,6 +97,7 @@ def _read_file(
         raise InputError(f"{error}" + " Or move it out of the folder." * (not name)) from None
     if not len(pairs):
         raise InputError(f"{file} holds no pairs. Add some, or remove it." if name else unnamed)
+    _check_english(pairs, file)
     splits = [split for split in places if split]
     if splits and None in places:
         raise InputError(f"{places[None]}: the split is not train, dev or test. Write one of them.")
@@ -107,6 +110,20 @@ def _read_file(
             "Rename the file, or the column."
         )
     return {split: pairs.filter(pa.array([x == split for x in said])) for split in splits}
+
+
+def _check_english(pairs: pa.Table, file: Path) -> None:
+    texts = zip(*pairs.select(["row", *SIDES]).to_pydict().values(), strict=True)
+    foreign = [row for row, premise, hypothesis in texts if row and is_foreign(premise, hypothesis)]
+    if not foreign:
+        return
+    found = (
+        f"{file}: {len(foreign):,} of {len(pairs):,} pairs do not look like English, "
+        f"such as row {foreign[0]}."
+    )
+    if len(foreign) > MOST_FOREIGN * len(pairs):
+        raise InputError(f"{found} Training takes English only, so translate the pairs first.")
+    say(f"{found} They are read as English.")
 
 
 def _check_labels(splits: dict[str, Split], folder: Path) -> None:

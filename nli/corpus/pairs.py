@@ -15,7 +15,7 @@ from nli.core.progress import progress_bar
 from nli.corpus.columns import SIDES, Columns
 from nli.corpus.labelling import Labelling
 from nli.corpus.limits import check_pair, check_passage
-from nli.corpus.records import USUAL, Record, read_records
+from nli.corpus.records import USUAL, Record, read_records, with_id
 from nli.errors import InputError
 from nli.formats.rows import UNDECODED, File, Row
 from nli.task.labels import LABELS, can_score
@@ -24,6 +24,7 @@ from nli.task.labels import LABELS, can_score
 INVISIBLE = re.compile(
     r"[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]|(?<![^\0-\u052f])[\u200c\u200d]"
 )
+VISIBLE = re.compile(r"[^\0-\x20\x7f-\x9f]")  # neither a space nor a control character
 SCHEMA = pa.schema(
     {
         "file": pa.string(),
@@ -72,8 +73,9 @@ def labels_in(pairs: pa.Table) -> set[str]:
 
 def first_place(pairs: pa.Table, *labels: str) -> str | None:
     """The file and row of the first pair that has one of these labels."""
-    found = pairs.select(["file", "row"]).filter(pc.is_in(pairs["label"], pa.array(labels)))
-    return f"{found['file'][0]}, row {found['row'][0]}" if len(found) else None
+    places = pairs.select(["file", "row", "pair_id"])
+    found = places.filter(pc.is_in(pairs["label"], pa.array(labels))).slice(0, 1).to_pylist()
+    return next((with_id(f"{x['file']}, row {x['row']}", x["pair_id"]) for x in found), None)
 
 
 def check_labels(pairs: pa.Table, labels: Sequence[str], whose: str = "train has") -> None:
@@ -84,11 +86,6 @@ def check_labels(pairs: pa.Table, labels: Sequence[str], whose: str = "train has
                 f"{first_place(pairs, label)}: the label is {label!r}, and {whose} only "
                 f"{', '.join(labels)}. Mend the label, or leave these pairs out."
             )
-
-
-def shared_pairs(pairs: pa.Table, other: pa.Table) -> int:
-    """How many of these pairs occur in `other` too, whatever their labels."""
-    return len(pairs.select(IDS).join(other.select(IDS), IDS, join_type="left semi"))
 
 
 def text_id(text: str) -> int:
@@ -161,7 +158,7 @@ def passages(fields: dict[str, Any], place: str) -> dict[str, Any]:
             or UNDECODED.search(str(value))
         ):
             raise InputError(f"{place}: the {side} is {repr(value)[:40]}. Write it as plain text.")
-        if not (text := clean_text(str(value))):
+        if not VISIBLE.search(text := clean_text(str(value))):
             raise InputError(f"{place}: the {side} is empty. Fill it in, or remove the row.")
         check_passage(text, f"{place}: the {side}")
         pair[side], pair[f"{side}_id"] = text, text_id(text)

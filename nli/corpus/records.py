@@ -51,6 +51,8 @@ def read_records(file: File | Table, columns: Columns = USUAL) -> Iterator[Recor
             found = columns.checked(whole.header, whole.values, place if header else str(file))
             header, needed = whole.header, max(found.at[name] for name in columns.required) + 1
             titles = PASSAGE_NAMES | set(map(plain, header)) - {""}
+        if (column := found.at.get("pair_id", len(whole.values))) < len(whole.values):
+            place = with_id(place, whole.values[column])
         if len(whole.values) < needed or not is_blank(row.values[len(row.header) :]):
             raise InputError(
                 f"{place}: {len(row.values)} fields under a header of {len(row.header)}. "
@@ -62,23 +64,35 @@ def read_records(file: File | Table, columns: Columns = USUAL) -> Iterator[Recor
             yield Record(place, row, _fields(whole, found, place))
 
 
+def id_text(pair_id: Any) -> str | None:
+    """A row's id as text, or None if it has none."""
+    return None if is_blank([pair_id]) else str(pair_id).strip()
+
+
+def with_id(place: str, pair_id: Any) -> str:
+    """A row's place for a message, with its id if it has one."""
+    text = id_text(pair_id)
+    return f"{place} (id {text[:40]!r})" if text else place
+
+
 def language_code(language: str) -> str:
     if (code := language.strip().lower()) not in LANGUAGES:
         raise InputError(f"The language is {language!r}. Use one of: {', '.join(LANGUAGES)}.")
     return code
 
 
-def check_language(record: Record, language: str = "en") -> None:
-    """A row that says which language it is in must be in the one that it is read as."""
+def language_conflict(record: Record, language: str = "en") -> str | None:
+    """An error message, if a row says that it is in another language than it is read as."""
     said = record.fields.get("language")
     if isinstance(said, str) and (code := re.split("[-_ ]", said.strip().lower())[0]):
         name, longer = LANGUAGES[language]
         if code not in (language, name.lower(), longer[:3], "na", "n/a"):
-            raise InputError(
-                f"{record.place}: the language is {said[:20]!r}, and the file is read as {name}. "
+            return (
+                f"{record.place}: the language is {said[:20]!r}, and the pairs are read as {name}. "
                 "Keep one language in a file, and give it with --language; training takes English "
                 "only. If the column is not the text's language, rename it."
             )
+    return None
 
 
 def _without_annotators(row: Row) -> Row:
@@ -116,6 +130,12 @@ def _repeats_header(row: Row, found: Found, titles: set[str], place: str) -> boo
     raise InputError(f"{place}: a second header, in another order. Give each part its own file.")
 
 
+def _joined(passage: Any) -> Any:
+    """A passage may be a list of sentences, as the evidence is in fact-checking corpora."""
+    is_list = isinstance(passage, list | tuple) or getattr(passage, "ndim", 0) == 1
+    return " ".join(passage) if is_list and all(isinstance(x, str) for x in passage) else passage
+
+
 def _fields(row: Row, found: Found, place: str) -> dict[str, Any]:
     values = [*row.values, *[None] * (len(row.header) - len(row.values))]
     for one, other in found.twins:
@@ -126,6 +146,8 @@ def _fields(row: Row, found: Found, place: str) -> dict[str, Any]:
                 "data.columns."
             )
     fields = {name: values[k] for name, k in found.at.items()}
+    for side in SIDES:
+        fields[side] = _joined(fields[side])
     if "label" in fields and (names := row.classes.get(row.header[found.at["label"]])):
         fields["label_names"] = names
     return fields

@@ -11,8 +11,10 @@ from nli.bundle.folder import Bundle, Description
 from nli.errors import InputError
 from nli.explain.pushes import find_pushes
 from nli.features.arrays import Arrays
+from nli.features.batch import Text, word_spans
 from nli.models.inference import BUDGET
 from nli.task.labels import answer
+from nli.text.normalize import normalize, normalize_with_offsets
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class Explanation:
     alignment_of: str  # the layer whose weights the triplets' `alignment` holds
     row: int | None = None
     gold_label: str | None = None
+    pair_id: str | None = None
+    not_english: bool = False  # the pair looks foreign and was read as English
 
     @property
     def sides(self) -> list[tuple[str, Passage, Passage]]:
@@ -78,6 +82,17 @@ def check_explainable(description: Description) -> None:
         )
 
 
+def as_typed(text: str, words: list[str]) -> list[str]:
+    """The parser's words, which are in normal form, as the user wrote them in `text`."""
+    if normalize(text) == text:
+        return words
+    normal, sources = normalize_with_offsets(text)
+    return [
+        text[sources[start][0] : sources[end - 1][1]] if normal[start:end] == word else word
+        for word, (start, end) in zip(words, word_spans(Text(normal, words)), strict=True)
+    ]
+
+
 def explain(
     bundle: Bundle, arrays: Arrays, translations: Iterable[dict[str, Any]], device: torch.device
 ) -> Iterator[Explanation]:
@@ -89,7 +104,8 @@ def explain(
 
     def passage(text: int, pushes: np.ndarray, weights: np.ndarray) -> Passage:
         span = arrays.span(text)
-        columns = arrays.relation[span], arrays.head[span].tolist(), arrays.words(text)
+        words = as_typed(arrays.texts[text], arrays.words(text))
+        columns = arrays.relation[span], arrays.head[span].tolist(), words
         triplets = [
             Triplet(
                 relation=arrays.relations[relation],

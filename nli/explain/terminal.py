@@ -37,12 +37,16 @@ def shown(text: str, style: str = "") -> Text:
 def _verdict(explanation: Explanation) -> Text:
     shares = ", ".join(f"{label} {p:.1%}" for label, p in explanation.probabilities.items())
     fault = explanation.translation.get("fault")
+    place = f"Row {explanation.row}" if explanation.row else ""
+    if explanation.pair_id:
+        place += f" (id {explanation.pair_id})"
     return Text.assemble(
-        f"Row {explanation.row}: " * bool(explanation.row),
+        shown(f"{place}: " if place else ""),
         shown(explanation.label, "bold"),
         shown(f" ({shares})"),
         shown(f"; the gold label is {explanation.gold_label}" * bool(explanation.gold_label)),
         f"; the translation's fault: {fault}" * bool(fault),
+        "; the pair does not look like English" if explanation.not_english else "",
     )
 
 

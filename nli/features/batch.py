@@ -15,6 +15,7 @@ import torch
 from torch import Tensor
 
 from nli.features.arrays import NO_LABEL, Arrays
+from nli.text.normalize import normalize
 
 UNKNOWN_RELATION = 0  # known relations count from 1
 
@@ -231,7 +232,9 @@ class Dataset:
 
 def _texts(arrays: Arrays, indices: list[int]) -> list[Text]:
     real, filler = len(arrays.texts), Text("", [])
-    return [Text(arrays.texts[k], arrays.words(k)) if k < real else filler for k in indices]
+    return [
+        Text(normalize(arrays.texts[k]), arrays.words(k)) if k < real else filler for k in indices
+    ]
 
 
 def _distinct_heads(head: np.ndarray, length: np.ndarray) -> tuple[np.ndarray, ...]:

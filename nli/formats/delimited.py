@@ -62,7 +62,10 @@ class _Table:
         return True
 
     def _records(self) -> Iterator[tuple[int, list[str], str]]:
-        """Each record under CSV's quoting rules: its first row, its cells and its source text."""
+        """Each record under CSV's quoting rules: its row, its cells and its source text.
+
+        Rows are counted as a spreadsheet shows them, so a line break in a cell starts no new one.
+        """
         spanned: list[str] = []
 
         def feed() -> Iterator[str]:
@@ -70,7 +73,10 @@ class _Table:
                 spanned.append(line)
                 yield line
 
-        number = self.header_row + 1
+        above = (
+            line[: csv.field_size_limit()] for _, line in islice(self._lines(), self.header_row)
+        )
+        number = sum(1 for _ in csv.reader(above, delimiter=self.separator)) + 1
         spaced = self.separator != "\t"
         try:
             for cells in csv.reader(
@@ -79,7 +85,7 @@ class _Table:
                 if len(spanned) > 1 and all(map(self._is_whole_row, (spanned[0], spanned[-1]))):
                     raise csv.Error("it would join several rows")
                 yield number, cells, "".join(spanned)
-                number += len(spanned)
+                number += 1
                 spanned.clear()
         except csv.Error as error:
             raise InputError(

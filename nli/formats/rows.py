@@ -20,7 +20,7 @@ HARMLESS = re.compile(r"-|[+-]?[0-9]+(\.[0-9]+)?")
 
 
 class Row(NamedTuple):
-    number: int  # as an editor or a spreadsheet counts; in JSON and Parquet, from the first row
+    number: int  # as a spreadsheet counts, or the line of JSON Lines; otherwise from the first row
     header: Sequence[str]
     values: Sequence[Any]  # in CSV there may be fewer or more than the header has
     classes: Mapping[str, Sequence[str]] = {}  # the file's own names for a column's numbers
@@ -75,6 +75,6 @@ def read_lines(file: File, encoding: str = "utf-8") -> Iterator[str]:
                 yield line.removeprefix("\ufeff")  # joined files have several
         except UnicodeError:
             raise InputError(
-                f"{file}, row {number + 1}: not {name.upper()} text. Save the file as UTF-8, or "
+                f"{file}, line {number + 1}: not {name.upper()} text. Save the file as UTF-8, or "
                 "name its encoding, such as cp1252 or utf-16, with --encoding or data.encoding."
             ) from None

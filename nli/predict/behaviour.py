@@ -34,7 +34,7 @@ def check_checkable(model: Model) -> None:
     if ENTAILMENT not in model.labels or not NLI_LABELS.issuperset(model.labels):
         raise InputError(
             f"{model.name} has the labels {', '.join(model.labels)}, and edits ask about "
-            "entailment. Score it with `nli evaluate`."
+            "entailment. Say what they mean with --label-map, or score it with `nli evaluate`."
         )
 
 

@@ -28,7 +28,8 @@ def check_comparable(models: Sequence[Model]) -> None:
         if not all(can_score(label, other.labels) for label in one.labels):
             raise InputError(
                 f"{one.name} has the labels {', '.join(one.labels)}, and {other.name} has "
-                f"{', '.join(other.labels)}. Compare models of one task."
+                f"{', '.join(other.labels)}. Compare models of one task, or say what their "
+                "labels mean with --label-map THEIRS=OURS."
             )
 
 

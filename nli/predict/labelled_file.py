@@ -21,6 +21,8 @@ def write_predictions(stream: Stream, source: Source, output: BinaryIO, kind: st
     ours |= {f"p_{label}": pa.float32() for label in stream.model.labels}
     if stream.translator:
         ours |= {f"translation_{part}": pa.string() for part in (*SIDES, "fault")}
+    if source.languages.flagged:
+        ours["not_english"] = pa.bool_()
     names = _kept_names(source, {*ours, "probabilities"})
     theirs = {names[name]: each for name, each in source.types().items()}
 
@@ -31,6 +33,8 @@ def write_predictions(stream: Stream, source: Source, output: BinaryIO, kind: st
             row["probabilities"] = found.probabilities
         else:
             row |= {f"p_{label}": share for label, share in found.probabilities.items()}
+        if "not_english" in ours:
+            row["not_english"] = found.not_english
         return row | {f"translation_{part}": text for part, text in found.translation.items()}
 
     rows = (row(*each) for each in stream.with_progress(source.pairs(), source.size))

@@ -3,7 +3,7 @@
 Opening one reads only what it says of itself, so that pairs can be checked before any long wait.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from nli.core.device import best_device
 from nli.core.download import DownloadSettings
 from nli.core.vectors import Vectors
 from nli.corpus.columns import SIDES
+from nli.corpus.settings import DataSettings
 from nli.errors import InputError
 from nli.explain.explanation import Explanation, check_explainable, explain
 from nli.features.arrays import Arrays
@@ -27,6 +28,7 @@ from nli.features.encode import encode
 from nli.predict.resources import named_parser, named_vectors
 from nli.syntax.store import triplet_table
 from nli.syntax.tree import Parser
+from nli.task.labels import LabelMap, combined, mapped, mapped_outputs
 
 Rows = Sequence[dict[str, Any]]  # each pair's clean passages, their ids, and its place
 
@@ -35,11 +37,24 @@ class TreeModel:
     """One of our folders. It does what the pipeline's stages do, by the same functions."""
 
     def __init__(
-        self, located: Located, device: torch.device, download: DownloadSettings, file: Path | None
+        self,
+        located: Located,
+        device: torch.device,
+        download: DownloadSettings,
+        file: Path | None,
+        label_map: LabelMap,
     ) -> None:
         self.located, self.device, self.download, self.vector_file = located, device, download, file
         self.description = about = Description.read(located.folder)
         self.name, self.kind, self.labels = located.name, about.model.name, about.labels
+        if any(mapped(label, label_map) != label for label in about.labels):
+            self.labels = mapped_outputs(about.labels, label_map)
+        if len(set(self.labels)) < len(self.labels):
+            raise InputError(
+                f"--label-map gives two labels of {self.name} the same meaning "
+                f"({', '.join(self.labels)}). Give each its own."
+            )
+        self.label_map, self.english_only = combined(label_map, about.label_map), True
         self.columns, self.numbered_labels = about.columns, about.numbered_labels
         self.training = about.training
         self.can_fork = device.type == "cpu" and not about.model.pretrained
@@ -51,7 +66,7 @@ class TreeModel:
     def bundle(self) -> Bundle:
         bundle = Bundle.load(self.located.folder)
         bundle.model.to(self.device).requires_grad_(False)
-        return bundle
+        return Bundle(bundle.description.model_copy(update={"labels": self.labels}), bundle.model)
 
     @cached_property
     def vectors(self) -> Vectors:
@@ -89,9 +104,10 @@ class TreeModel:
 class HubModel:
     """An NLI classifier in transformers' layout."""
 
-    def __init__(self, located: Located, device: torch.device) -> None:
+    def __init__(self, located: Located, device: torch.device, label_map: LabelMap) -> None:
         self.located, self.device, self.name = located, device, located.name
-        self.classifier = Classifier(located.name, "model", device)
+        self.classifier = Classifier(located.name, "model", device, label_map)
+        self.label_map, self.english_only = label_map, False  # it may be multilingual
         self.kind, self.labels = self.classifier.config.model_type, list(self.classifier.labels)
         self.columns, self.numbered_labels = dict[str, str](), None
         self.training, self.can_fork = dict[str, Any](), False
@@ -128,9 +144,16 @@ def open_model(
     downloads: str | Path | None = None,
     vectors: str | Path | None = None,
     device: str | torch.device | None = None,
+    label_map: Mapping[Any, Any] | None = None,
+    workers: int = 1,
 ) -> Model:
-    chosen, located = best_device(device), locate(default_model() if name is None else name)
+    """Workers run on the CPU, so asking for several chooses it unless a device is named."""
+    meanings = DataSettings.checked({"label_map": dict(label_map or {})}, "The options").label_map
+    chosen = best_device(device or ("cpu" if workers > 1 else None))
+    if workers > 1 and chosen.type != "cpu":
+        raise InputError(f"Workers run on the CPU. Leave out --workers, or --device {device}.")
+    located = locate(default_model() if name is None else name)
     if located.is_classifier:
-        return HubModel(located, chosen)
+        return HubModel(located, chosen, meanings)
     download = DownloadSettings(folder=str(downloads) if downloads else None)
-    return TreeModel(located, chosen, download, Path(vectors) if vectors else None)
+    return TreeModel(located, chosen, download, Path(vectors) if vectors else None, meanings)

@@ -28,6 +28,8 @@ def score(stream: Stream, source: Source, by: Sequence[str] = ()) -> dict[str, A
     probabilities = np.array(shares).reshape(len(gold), -1)
     result = {"model": stream.model.name} | scores(gold, probabilities, labels)
     result["unlabelled"] = source.size - source.labelled_size
+    if flagged := source.languages.flagged:
+        result["not_english"] = len(flagged)
     if stream.translator:
         result["translation_faults"] = faults
     if groups:

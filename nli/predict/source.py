@@ -3,7 +3,7 @@
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -15,15 +15,16 @@ from nli.core.progress import say
 from nli.corpus.columns import LABELLED, SIDES, Columns
 from nli.corpus.labelling import Labelling
 from nli.corpus.pairs import passages
-from nli.corpus.records import Record, check_language, language_code, read_records
+from nli.corpus.records import Record, read_records
 from nli.corpus.settings import DataSettings
 from nli.errors import InputError
 from nli.formats.memory import Table
 from nli.formats.read import suffix_of
 from nli.formats.rows import UNDECODED, Row, is_blank
 from nli.formats.write import column_type, kind_of
+from nli.predict.languages import LanguageCheck
 from nli.predict.models import Model
-from nli.task.labels import plain
+from nli.task.labels import combined, plain
 
 Content = Path | Table | tuple[str, str]
 Gold = Literal["unread", "optional", "required"]
@@ -35,6 +36,7 @@ class Pair(NamedTuple):
     place: str  # for messages
     record: Record | None = None  # the row that it came from
     gold_label: str | None = None
+    not_english: bool = False
 
 
 class Reading(NamedTuple):
@@ -43,17 +45,24 @@ class Reading(NamedTuple):
     columns: dict[str, str]
     labels: str | list[str] | None = None
     encoding: str = "utf-8"
-    language: str = "en"
+    language: str | None = None
+    label_map: Mapping[Any, Any] = {}
 
     def source(self, content: Content, model: Model, gold: Gold = "unread") -> "Source":
         options = {"columns": self.columns, "labels": self.labels, "encoding": self.encoding}
+        options["label_map"] = dict(self.label_map)
         given, required = (
             DataSettings.checked(options, "The options"),
             LABELLED if gold == "required" else SIDES,
         )
         columns = Columns(required, given.columns.given, model.columns, self.encoding)
-        labelling = None if gold == "unread" else Labelling(given.labels or model.numbered_labels)
+        labelling = None
+        if gold != "unread":
+            label_map = combined(given.label_map, model.label_map)
+            labelling = Labelling(given.labels or model.numbered_labels, label_map)
         source = Source(content, columns, self.language, labelling, model.labels)
+        if note := source.languages.judge(model):
+            say(note)
         if labelling and labelling.used_order and not self.labels:
             say(f"Numbers are read as in training: --labels {','.join(labelling.order or ())}")
         if gold == "required" and not source.labelled_size:
@@ -71,16 +80,16 @@ class Source:
         self,
         content: Content,
         columns: Columns,
-        language: str = "en",
+        language: str | None = None,
         labelling: Labelling | None = None,
         known: Sequence[str] | None = None,
     ) -> None:
         self.content, self.columns, self.labelling = content, columns, labelling
         self.size = self.labelled_size = 0
         self.kinds: dict[str, set[str]] = {}  # of each column's values
+        self.languages = LanguageCheck(language)
         for record in self.records():
-            check_language(record, language_code(language))
-            passages(record.fields, record.place)
+            self.languages.add(record, passages(record.fields, record.place))
             self.size += 1
             self.labelled_size += bool(labelling and labelling.read(record.fields, record.place))
             for name, value in named_values(record).items():
@@ -98,10 +107,11 @@ class Source:
         return [Record("The pair", Row(0, SIDES, self.content), fields)]
 
     def pairs(self) -> Iterator[Pair]:
-        for record in self.records():
+        flagged = self.languages.flagged
+        for k, record in enumerate(self.records()):
             place, _, fields = record
             label = self.meanings.get(self.labelling and self.labelling.read(fields, place))
-            yield Pair(fields["premise"], fields["hypothesis"], place, record, label)
+            yield Pair(fields["premise"], fields["hypothesis"], place, record, label, k in flagged)
 
     def labelled(self) -> Iterator[Pair]:
         return (pair for pair in self.pairs() if pair.gold_label)

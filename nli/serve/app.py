@@ -17,9 +17,12 @@ from pydantic import BaseModel, model_validator
 
 from nli.corpus.columns import SIDES
 from nli.corpus.pairs import passages
+from nli.corpus.records import Record
 from nli.errors import InputError
 from nli.explain.explanation import Explanation, Selection
 from nli.explain.page import render_page
+from nli.formats.rows import Row
+from nli.predict.languages import LanguageCheck
 from nli.predict.source import Pair
 from nli.predict.stream import Prediction, Stream
 from nli.serve.batcher import Batcher, Full
@@ -33,6 +36,7 @@ WANTED = 'Send a list such as [{"premise": "...", "hypothesis": "..."}], as appl
 class Given(BaseModel):
     premise: str
     hypothesis: str
+    language: str | None = None  # it must be the server's, unless the model is a hub classifier
 
     @model_validator(mode="before")
     @classmethod
@@ -67,12 +71,12 @@ def create_app(stream: Stream, local: bool = True) -> FastAPI:
     @app.post("/predict")
     async def predict(pairs: Pairs) -> list[Prediction]:
         """A label and probabilities for each pair, in order."""
-        return await predicting.answer(_checked(pairs, MOST_PREDICTED))
+        return await predicting.answer(_checked(pairs, MOST_PREDICTED, stream))
 
     @app.post("/explain", response_model=list[Explanation])
     async def explain(pairs: Pairs, format: Literal["json", "html"] = "json") -> Response:
         """Trees, alignments and pushes for each pair, or a page that draws them."""
-        found = await explaining.answer(_checked(pairs, MOST_EXPLAINED))
+        found = await explaining.answer(_checked(pairs, MOST_EXPLAINED, stream))
         if format == "html":
             return HTMLResponse(await run_in_threadpool(render_page, Selection("", found)))
         return await run_in_threadpool(lambda: _json(list(map(asdict, found))))
@@ -88,15 +92,19 @@ def create_app(stream: Stream, local: bool = True) -> FastAPI:
     return app
 
 
-def _checked(given: list[Given], most: int) -> list[Pair]:
+def _checked(given: list[Given], most: int, stream: Stream) -> list[Pair]:
     if len(given) > most:
         raise HTTPException(
             413, f"{len(given):,} pairs are more than {most:,}. Send fewer at once."
         )
-    pairs = [Pair(x.premise, x.hypothesis, f"Pair {k}") for k, x in enumerate(given, 1)]
-    for pair in pairs:
-        passages(pair._asdict(), pair.place)
-    return pairs
+    languages = LanguageCheck(stream.language)
+    for record in (Record(f"Pair {k}", Row(k, (), ()), vars(x)) for k, x in enumerate(given, 1)):
+        languages.add(record, passages(record.fields, record.place))
+    languages.judge(stream.model)
+    return [
+        Pair(x.premise, x.hypothesis, f"Pair {k + 1}", not_english=k in languages.flagged)
+        for k, x in enumerate(given)
+    ]
 
 
 async def _refusal(_: Request, error: Exception) -> Response:

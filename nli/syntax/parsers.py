@@ -1,5 +1,6 @@
 """The two parsers behind one interface."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -9,7 +10,18 @@ from nli.core.files import fingerprint, read_json
 from nli.syntax.settings import ParserName
 from nli.syntax.spacy_model import ARCHIVE, MODEL, fetch_spacy_model
 from nli.syntax.stanza_parser import StanzaParser, fetch_stanza_models, loaded_files
-from nli.syntax.tree import Parser
+from nli.syntax.tree import Parse, Parser
+from nli.text.normalize import normalize
+
+
+@dataclass(frozen=True)
+class NormalizingParser:
+    """Gives a parser the normal form of each text, so its words are those of the normal form."""
+
+    parser: Parser
+
+    def parse(self, texts: Sequence[str]) -> list[Parse]:
+        return self.parser.parse([normalize(text) for text in texts])
 
 
 @dataclass(frozen=True)
@@ -22,10 +34,10 @@ class ParserModel:
 
     def load(self, gpu: int | None = None) -> Parser:
         if self.name == "stanza":
-            return StanzaParser(self.folder, gpu)
+            return NormalizingParser(StanzaParser(self.folder, gpu))
         from nli.syntax.spacy_parser import SpacyParser  # spaCy is slow to import
 
-        return SpacyParser(self.folder, self.identity["checksum"])
+        return NormalizingParser(SpacyParser(self.folder, self.identity["checksum"]))
 
     def usable_gpus(self) -> int:
         if self.name == "spacy":

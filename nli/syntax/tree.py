@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 ROOT = -1
-CONVERSION = 1  # raise it with any change to the trees, and stored parses are made again
+CONVERSION = 2  # raise it with any change to the trees, and stored parses are made again
 
 
 class Parse(NamedTuple):

@@ -54,6 +54,11 @@ def mapped(label: str, label_map: LabelMap) -> str:
     return next(meanings, label)
 
 
+def combined(first: LabelMap, second: LabelMap) -> LabelMap:
+    """Both label maps as one. Where they have the same label, the first decides."""
+    return {**first, **{theirs: ours for theirs, ours in second.items() if theirs not in first}}
+
+
 def mapped_outputs(labels: Sequence[str], label_map: LabelMap) -> list[str]:
     """A model's labels under a label map, with NLI's labels in their standard spelling.
 

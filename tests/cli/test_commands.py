@@ -126,7 +126,7 @@ def test_a_model_with_its_own_labels_is_scored_on_those(nli, spacy_model, file, 
     confusion = json.loads(nli("evaluate", file, *model))["confusion"]
     assert {gold: sum(row.values()) for gold, row in confusion.items()} == {"no": 1, "yes": 2}
     assert 'class="bar class-1"' in nli("explain", file, *model, "--format", "html")
-    with pytest.raises(InputError, match="row 2: unknown label 'yes'"):
+    with pytest.raises(InputError, match="row 2: unknown label 'Yes'"):
         nli("evaluate", file)
 
 

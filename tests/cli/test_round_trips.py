@@ -52,7 +52,7 @@ def test_nor_is_the_prediction_of_a_model_with_other_labels(nli, spacy_model, tm
 def test_gold_labels_under_another_name_are_asked_for(nli, tmp_path):
     (file := tmp_path / "a.csv").write_text(table(ROWS, (*HEADER[:2], "gold")))
     [output] = passes(nli, file, ["jsonl"])
-    with pytest.raises(InputError, match=r"'gold', 'label', 'probabilities'. Name yours"):
+    with pytest.raises(InputError, match=r"'gold', 'label', 'probabilities'. Rename the one"):
         nli("evaluate", output)
     assert len({nli("evaluate", x, "--column", "label=gold") for x in (file, output)}) == 1
 

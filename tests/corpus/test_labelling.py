@@ -21,7 +21,7 @@ def outputs(folder, train, test=None, **settings):
 @pytest.mark.parametrize(
     ("written", "expected"),
     [
-        ("Yes,no,YES ", "no,yes"),
+        ("Yes,no,YES ", "Yes,no"),
         ("y,n", "n,y"),
         ("a,b,c,d,e", "a,b,c,d,e"),
         ("positive,neutral,negative", "negative,neutral,positive"),

@@ -61,6 +61,10 @@ def zipped(members):
     return content.getvalue()
 
 
+def json_objects(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
 def json_lines(rows):
     """Rows of premise, hypothesis and label, under the official keys."""
     return "".join(
