@@ -47,8 +47,8 @@ def scores(gold: list[Parse], parsed: list[Parse], punctuation: bool) -> tuple[f
 
 def measure(treebank: Path) -> dict[str, tuple[float, ...]]:
     gold = list(read_treebank(treebank))
-    parser = fetch_parser("spacy", DownloadSettings()).load()
-    assert isinstance(parser, SpacyParser)
+    model = fetch_parser("spacy", DownloadSettings())
+    parser = SpacyParser(model.folder, model.identity["checksum"])
     docs = [
         Doc(parser.nlp.vocab, tree.word, sent_starts=[i == 0 for i in range(len(tree.word))])
         for tree in gold

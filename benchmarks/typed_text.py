@@ -5,15 +5,17 @@ Usage: python -m benchmarks.typed_text MULTINLI_DEV_FILE
 
 import re
 import string
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from random import Random
 
 import numpy as np
+import pyarrow as pa
 import typer
 
 import nli
-from nli.corpus.pairs import read_split
+from nli.corpus.pairs import clean_text, read_split
+from nli.text.normalize import normalize
 
 Rewriting = Callable[[str, Random], str]
 MINOR_WORDS = {"a", "an", "the", "and", "or", "of", "in", "on", "at", "to", "for", "by", "with"}
@@ -96,20 +98,33 @@ def rewritten(pairs: Sequence[tuple[str, str]], name: str, seed: int) -> list[tu
     ]
 
 
-def main(file: Path, model: str = "ready", seed: int = 0) -> None:
-    columns = read_split(file).pairs.to_pydict()
-    pairs = list(zip(columns["premise"], columns["hypothesis"], strict=True))
-    predictor, gold = nli.Predictor.load(model), np.array(columns["label"])
+def effects(
+    predictor: nli.Predictor, pairs: pa.Table, seed: int
+) -> Iterator[tuple[str, float, float]]:
+    """For each rewriting: its name, the share of answers that change, and the change in accuracy.
+
+    Pairs that have the same normal form are the same to our models, so each is predicted once.
+    """
+    columns, known = pairs.to_pydict(), dict[tuple[str, ...], str]()
+    plain = list(zip(columns["premise"], columns["hypothesis"], strict=True))
 
     def answers(given: Sequence[tuple[str, str]]) -> np.ndarray:
-        return np.array([prediction.label for prediction in predictor.predict(given)])
+        keys = [tuple(normalize(clean_text(text)) for text in pair) for pair in given]
+        new = {key: pair for key, pair in zip(keys, given, strict=True) if key not in known}
+        labels = (prediction.label for prediction in predictor.predict(list(new.values())))
+        known.update(zip(new, labels, strict=True))
+        return np.array([known[key] for key in keys])
 
-    before = answers(pairs)
-    print(f"{len(pairs):,} pairs, with an accuracy of {np.mean(before == gold):.1%}")
+    before, gold = answers(plain), np.array(columns["label"])
     for name in REWRITINGS:
-        after = answers(rewritten(pairs, name, seed))
-        points = 100 * (np.mean(after == gold) - np.mean(before == gold))
-        print(f"{name:36}{np.mean(after != before):7.2%} changed {points:+6.2f} points", flush=True)
+        after = answers(rewritten(plain, name, seed))
+        yield name, np.mean(after != before), np.mean(after == gold) - np.mean(before == gold)
+
+
+def main(file: Path, model: str = "ready", seed: int = 0) -> None:
+    predictor = nli.Predictor.load(model, language="en")
+    for name, changed, gain in effects(predictor, read_split(file).pairs, seed):
+        print(f"{name:36}{changed:7.2%} changed {100 * gain:+6.2f} points", flush=True)
 
 
 if __name__ == "__main__":

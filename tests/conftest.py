@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -17,6 +18,12 @@ from tests.support import tiny_stanza
 from tests.support.data import json_lines, toy_rows
 from tests.support.models import save_model
 from tests.support.workspace import STAGES, Workspace
+
+
+def pytest_configure():
+    """Under `nohup` or in the background, the programs that tests signal would inherit deafness."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ import pytest
 import torch
 import transformers
 
+from nli.bundle.start import open_start
 from nli.catalog.classifier import Classifier
 from nli.errors import InputError
 from nli.layers.encoder import load_encoder
@@ -120,6 +121,12 @@ def test_a_folder_without_tokenizer_files_is_refused(tmp_path, architecture):
     if architecture == "t5":
         with pytest.raises(InputError, match="has no tokenizer files"):
             Translator(folder)
+
+
+@pytest.mark.parametrize("architecture", ["gpt2", "xlnet"])
+def test_a_model_that_reads_its_last_position_is_no_start(tmp_path, architecture):
+    with pytest.raises(InputError, match="cannot become a cross-encoder"):
+        open_start(str(tiny_architecture(tmp_path, architecture)))
 
 
 def test_files_that_do_not_belong_together_are_refused(tmp_path):

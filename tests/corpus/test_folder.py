@@ -7,7 +7,8 @@ import pytest
 
 from nli.core.download import DownloadSettings
 from nli.corpus.folder import find_files
-from nli.corpus.pairs import has_labels, shared_pairs
+from nli.corpus.overlap import shared_pairs
+from nli.corpus.pairs import has_labels
 from nli.corpus.settings import DataSettings
 from nli.corpus.sources import load_corpus
 from nli.errors import InputError

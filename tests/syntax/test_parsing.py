@@ -50,7 +50,7 @@ def test_stored_parses_are_made_again_when_trees_change(spacy_parser):
         "There is a cat on the roof. It's very happy, and it is outside!",
         "After eating 3 of those, she said that he gave up painting fences last year.",
     ]
-    assert fingerprint(spacy_parser.parse(texts)) == {1: "7d95f41dc4493a3ee626"}[CONVERSION]
+    assert fingerprint(spacy_parser.parse(texts)) == {2: "7d95f41dc4493a3ee626"}[CONVERSION]
 
 
 def test_a_folder_without_stanza_is_refused(tmp_path):
@@ -135,7 +135,7 @@ def test_our_network_and_rules_give_spacys_own_trees(spacy_model, spacy_parser, 
         assert list(zip(parse.word, *parse[3:], strict=True)) == expected
 
     monkeypatch.setattr("nli.syntax.spacy_parser.MOST_WORDS", 0)
-    forgetful = spacy_model.load()
+    forgetful = spacy_model.load().parser
     assert forgetful.parse(texts) == forgetful.parse(texts) == spacy_parser.parse(texts)
     assert "zxqv" not in forgetful.nlp.vocab.strings
 

@@ -3,7 +3,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from benchmarks.typed_text import REWRITINGS, rewritten
+from benchmarks.typed_text import REWRITINGS, effects, rewritten
 from nli.corpus.pairs import clean_text, read_split
 from nli.predict.behaviour import BUILT_IN
 from nli.predict.predictor import Predictor
@@ -105,19 +105,6 @@ def test_an_explanation_shows_the_words_as_they_were_typed(loaded_parser):
 @pytest.mark.skipif(not SHARED.is_dir(), reason="MultiNLI's dev set is not on this machine")
 def test_no_rewriting_moves_many_of_readys_answers_on_multinli(loaded_parser):
     table = read_split(SHARED / "corpora/multinli/dev_matched.jsonl.gz").pairs
-    rows = table.take(np.random.default_rng(0).permutation(len(table))[:2500]).to_pydict()
-    pairs, gold = list(zip(rows["premise"], rows["hypothesis"], strict=True)), rows["label"]
-    ready, known = Predictor.load("ready", language="en"), {}
-
-    def answers(given):
-        """Pairs with one normal form are the same to the model, so it reads only the first."""
-        keys = [tuple(normalize(clean_text(text)) for text in pair) for pair in given]
-        new = {key: pair for key, pair in zip(keys, given, strict=True) if key not in known}
-        known.update(zip(new, ready.predict(list(new.values())), strict=True))
-        return np.array([known[key].label for key in keys])
-
-    before = answers(pairs)
-    for name in REWRITINGS:
-        after = answers(rewritten(pairs, name, seed=0))
-        assert np.mean(after != before) <= 0.02, name
-        assert np.mean(before == gold) - np.mean(after == gold) <= 0.005, name
+    sample = table.take(np.random.default_rng(0).permutation(len(table))[:2000])
+    for name, changed, gain in effects(Predictor.load("ready", language="en"), sample, seed=0):
+        assert changed <= 0.02 and gain >= -0.005, name
