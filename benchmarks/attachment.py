@@ -13,10 +13,10 @@ import typer
 from spacy.tokens import Doc
 
 from nli.core.download import DownloadSettings
-from nli.syntax.parsers import fetch_parser
-from nli.syntax.spacy_parser import SpacyParser
-from nli.syntax.tree import Parse
-from nli.syntax.universal import RENAMED, to_universal
+from nli.text.syntax.parsers import fetch_parser
+from nli.text.syntax.spacy_parser import SpacyParser
+from nli.text.syntax.tree import Parse
+from nli.text.syntax.universal import RENAMED, to_universal
 
 
 def read_treebank(path: Path) -> Iterator[Parse]:

@@ -12,8 +12,8 @@ import numpy as np
 
 from benchmarks.scratch import own_peak
 from nli.core.files import read_json
-from nli.core.vector_files import write_vectors
-from nli.features.glove import read_glove
+from nli.text.vectors.files import write_vectors
+from nli.text.vectors.glove import read_glove
 
 WORDS, WIDTH = 2_196_017, 300
 

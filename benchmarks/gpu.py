@@ -16,13 +16,13 @@ from typing import Any
 
 import torch
 
-from nli.bench.timing import benchmark
-from nli.bundle.folder import Description
 from nli.core import program
 from nli.core.device import gpu_count, hardware
 from nli.core.files import write_json
-from nli.features.arrays import Features
-from nli.project.params import Params, preset_params
+from nli.pipeline.bench.timing import benchmark
+from nli.pipeline.params import Params, preset_params
+from nli.store.network import Description
+from nli.text.arrays import Features
 from nli.training.assemble import assemble
 
 FEATURES, FIGURES = Path("data/features/training"), Path("reports/gpu.json")

@@ -6,13 +6,13 @@ Usage: python -m benchmarks.limits
 import numpy as np
 
 from benchmarks.scratch import own_peak
-from nli.bundle.folder import Description
 from nli.core import program
 from nli.core.device import best_device
 from nli.corpus.limits import MAX_TRIPLET_PAIRS, MAX_WORDS
-from nli.features.arrays import Arrays, Features
-from nli.models.inference import predict_logits
-from nli.project.params import preset_params
+from nli.nn.scoring import predict_logits
+from nli.pipeline.params import preset_params
+from nli.store.network import Description
+from nli.text.arrays import Arrays, Features
 
 
 def main() -> None:

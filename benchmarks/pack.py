@@ -16,7 +16,7 @@ import numpy as np
 from benchmarks.gpu import FEATURES, MOST_PAIRS
 from benchmarks.scratch import PROJECT
 from nli.core.files import replacing
-from nli.features.arrays import Arrays, Features
+from nli.text.arrays import Arrays, Features
 
 ARCHIVE, MOST_BYTES = Path("dist/gpu.tar.gz"), 60_000_000
 CODE = "nli benchmarks stages tests/gpu tests/support pyproject.toml params.yaml".split()

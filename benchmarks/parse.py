@@ -13,8 +13,8 @@ import typer
 from benchmarks.scratch import run_stage, set_up
 from nli.core.download import DownloadSettings
 from nli.core.tables import read_splits
-from nli.syntax.spacy_model import fetch_spacy_model
-from nli.syntax.workers import distinct_texts
+from nli.text.syntax.spacy_model import fetch_spacy_model
+from nli.text.syntax.workers import distinct_texts
 
 
 def main(corpus: Path) -> None:

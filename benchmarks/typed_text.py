@@ -15,7 +15,7 @@ import typer
 
 import nli
 from nli.corpus.pairs import clean_text, read_split
-from nli.text.normalize import normalize
+from nli.text.cleaning.normalize import normalize
 
 Rewriting = Callable[[str, Random], str]
 MINOR_WORDS = {"a", "an", "the", "and", "or", "of", "in", "on", "at", "to", "for", "by", "with"}

@@ -4,19 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from nli.explain.explanation import Explanation
-    from nli.predict.predictor import Predictor
-    from nli.predict.stream import Prediction
-    from nli.project.once import train
+    from nli.inference.explain.explanation import Explanation
+    from nli.inference.runner import Prediction
+    from nli.pipeline.train import train
+    from nli.predictor import Predictor
 
     __version__: str
 
 __all__ = ["Explanation", "Prediction", "Predictor", "__version__", "train"]
 _HOMES = {
-    "Explanation": "explain.explanation",
-    "Prediction": "predict.stream",
-    "Predictor": "predict.predictor",
-    "train": "project.once",
+    "Explanation": "inference.explain.explanation",
+    "Prediction": "inference.runner",
+    "Predictor": "predictor",
+    "train": "pipeline.train",
 }
 
 if not TYPE_CHECKING:  # so that a type checker still knows which names do not exist

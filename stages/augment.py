@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from nli.project.params import Params
+from nli.pipeline.params import Params
 
 from . import common
 
@@ -20,15 +20,15 @@ def augment(params: Params) -> dict[str, Any]:
     """Most runs make nothing, and need none of these imports."""
     import numpy as np
 
-    from nli.augment.made import made_splits
     from nli.core.tables import read_splits, read_table, write_splits
+    from nli.corpus.labels import LABELS
     from nli.corpus.pairs import check_labels
-    from nli.features.sources import VectorSource
-    from nli.syntax.parsers import recorded_parser
-    from nli.syntax.store import ParseStore, write_triplets
-    from nli.syntax.workers import distinct_texts, parse_missing
-    from nli.task.labels import LABELS
-    from nli.task.roles import TRAIN
+    from nli.corpus.roles import TRAIN
+    from nli.text.syntax.parsers import recorded_parser
+    from nli.text.syntax.store import ParseStore, write_triplets
+    from nli.text.syntax.workers import distinct_texts, parse_missing
+    from nli.text.vectors.sources import VectorSource
+    from nli.training.augment.tables import made_splits
 
     splits, triplets = read_splits(common.PAIRS), read_table(common.TRIPLETS)
     check_labels(splits[TRAIN], LABELS, "edits and near misses have")

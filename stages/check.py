@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from nli.errors import InputError
-from nli.project.params import Params
+from nli.pipeline.params import Params
 
 from . import common
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from nli.core.files import replacing_folder, write_json, write_text
-from nli.project.params import Params, read_params
-from nli.project.release import check_release
+from nli.pipeline.params import Params, read_params
+from nli.pipeline.release import check_release
 
 # A study's runs have folders of their own, and read what the workspace has prepared.
 DATA = Path(os.environ.get("NLI_PREPARED", "."), "data")

@@ -4,19 +4,19 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from nli.catalog.names import Located, locate
-from nli.core import hub
 from nli.core.download import fetch
 from nli.core.files import fingerprint, replacing_folder, write_json
+from nli.core.hub.download import local_files, pinned_name
 from nli.core.progress import say
 from nli.corpus.archives import CORPORA, MULTINLI_TAGS
 from nli.corpus.challenge import challenge_files
 from nli.corpus.extra import extra_files
 from nli.corpus.xnli import xnli_files
 from nli.errors import InputError
-from nli.features.sources import VectorSource
-from nli.project.params import HUB_LOCK, Params
-from nli.syntax.parsers import fetch_parser
+from nli.pipeline.params import HUB_LOCK, Params
+from nli.store.locate import Located, locate
+from nli.text.syntax.parsers import fetch_parser
+from nli.text.vectors.sources import VectorSource
 
 from . import common
 
@@ -56,7 +56,7 @@ def main(params: Params) -> None:
         shutil.copytree(parser.folder / "en", common.PARSER_SOURCE / "en")
         shutil.copy(parser.folder / "resources.json", common.PARSER_SOURCE)
 
-    own = extras + [file for name in models.values() if name for file in hub.local_files(name)]
+    own = extras + [file for name in models.values() if name for file in local_files(name)]
     own += start.files if start and start.is_users_folder else []
     own += [params.vectors.file] if params.vectors.file else []
     own += challenges.values() if params.challenge.folder else []
@@ -101,7 +101,7 @@ def fetch_tags(params: Params) -> Path | None:
 
 
 def model_identity(name: str | None, role: str) -> list[str] | None:
-    return [hub.pinned(name, role, HUB_LOCK), fingerprint(hub.local_files(name))] if name else None
+    return [pinned_name(name, role, HUB_LOCK), fingerprint(local_files(name))] if name else None
 
 
 def record(target: Path, about: dict[str, Any]) -> None:

@@ -7,16 +7,16 @@ from pathlib import Path
 import pyarrow as pa
 
 from nli.core.files import read_json
-from nli.core.hub import public_name
+from nli.core.hub.download import public_name
 from nli.core.tables import read_splits, read_table
+from nli.corpus.labels import mixed_label_set
 from nli.corpus.pairs import check_labels, labels_in
-from nli.features.arrays import Features
-from nli.features.encode import TRIPLET_COLUMNS, encode
-from nli.features.sources import VectorSource
-from nli.features.supervision import training_pairs
-from nli.project.params import Params
-from nli.task.labels import mixed_label_set
-from nli.task.roles import TRAIN, TRAINED_ON, choosing_splits
+from nli.corpus.roles import TRAIN, TRAINED_ON, choosing_splits
+from nli.pipeline.params import Params
+from nli.text.arrays import Features
+from nli.text.encode import TRIPLET_COLUMNS, encode
+from nli.text.vectors.sources import VectorSource
+from nli.training.supervision import training_pairs
 
 from . import common
 

@@ -5,20 +5,20 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from nli.bundle.card import IN_DISTRIBUTION, saw_edits
-from nli.bundle.folder import Bundle
-from nli.bundle.label_match import LabelMatch
-from nli.bundle.start import open_start
 from nli.core.device import best_device
 from nli.core.tables import read_splits, write_splits
+from nli.corpus.label_match import LabelMatch
 from nli.corpus.overlap import shared_pairs_by_split
 from nli.corpus.pairs import has_labels
+from nli.corpus.roles import TRAIN, TRAINED_ON, choosing_splits, judged_splits, titled
 from nli.errors import InputError
 from nli.evaluation.before import before_and_after, can_compare, comparison, warning_if_worse
 from nli.evaluation.splits import figures, prediction_table, summary, write_answers
-from nli.features.arrays import Arrays, Features
-from nli.project.params import HUB_LOCK, Params
-from nli.task.roles import TRAIN, TRAINED_ON, choosing_splits, judged_splits, titled
+from nli.pipeline.params import HUB_LOCK, Params
+from nli.store.card import IN_DISTRIBUTION, saw_edits
+from nli.store.network import Bundle
+from nli.text.arrays import Arrays, Features
+from nli.training.start import open_start
 
 from . import common
 

@@ -11,9 +11,9 @@ import tempfile
 import threading
 from pathlib import Path
 
-from nli.bundle.folder import Bundle
 from nli.errors import InputError
-from nli.project.params import Params
+from nli.pipeline.params import Params
+from nli.store.network import Bundle
 
 from . import (
     augment,

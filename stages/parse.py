@@ -3,10 +3,10 @@
 import pyarrow.compute as pc
 
 from nli.core.processes import process_group
-from nli.project.params import Params
-from nli.syntax.parsers import recorded_parser
-from nli.syntax.store import ParseStore, write_triplets
-from nli.syntax.workers import distinct_texts, parse_missing
+from nli.pipeline.params import Params
+from nli.text.syntax.parsers import recorded_parser
+from nli.text.syntax.store import ParseStore, write_triplets
+from nli.text.syntax.workers import distinct_texts, parse_missing
 
 from . import common
 

@@ -8,14 +8,14 @@ from nli.core.progress import say
 from nli.core.tables import write_splits
 from nli.corpus.challenge import challenge_files, read_challenge
 from nli.corpus.extra import extra_files, read_extra
+from nli.corpus.labels import label_set
 from nli.corpus.multinli import companions, kaggle_splits, with_tags
 from nli.corpus.overlap import shared_pairs_by_split, without_premises_of
 from nli.corpus.pairs import Split, check_labels, has_labels, labels_in
+from nli.corpus.roles import EXTRA, TRAIN, titled
 from nli.corpus.sources import load_corpus
-from nli.project.git import keep_out_of_git
-from nli.project.params import Params
-from nli.task.labels import label_set
-from nli.task.roles import EXTRA, TRAIN, titled
+from nli.pipeline.git import keep_out_of_git
+from nli.pipeline.params import Params
 
 from . import common
 

@@ -3,9 +3,9 @@
 import pyarrow as pa
 
 from nli.core.tables import read_table, write_splits
+from nli.corpus.roles import TRAINED_ON
 from nli.evaluation.phenomena import tag_pairs
-from nli.project.params import Params
-from nli.task.roles import TRAINED_ON
+from nli.pipeline.params import Params
 
 from . import common
 

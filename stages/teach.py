@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from nli.core import hub
-from nli.project.params import HUB_LOCK, Params
-from nli.task.labels import LabelMap
+from nli.core.hub.download import pinned_name
+from nli.corpus.labels import LabelMap
+from nli.pipeline.params import HUB_LOCK, Params
 
 from . import common
 
 
 def main(params: Params) -> None:
     if params.teacher.model:
-        name = hub.pinned(params.teacher.model, "teacher", HUB_LOCK)
+        name = pinned_name(params.teacher.model, "teacher", HUB_LOCK)
         common.write_metrics("teach", teach(name, params.data.label_map))
         return
     common.write_no_splits(common.TAUGHT)
@@ -22,12 +22,12 @@ def teach(name: str, label_map: LabelMap) -> dict[str, Any]:
     """Most runs have no teacher, and need none of these imports."""
     import pyarrow as pa
 
-    from nli.augment.teacher import agreement, answers
-    from nli.catalog.classifier import Classifier
     from nli.core.device import best_device
     from nli.core.tables import read_splits, write_splits
     from nli.corpus.pairs import check_labels
-    from nli.task.roles import EXTRA, NEAR_MISSES, TRAIN
+    from nli.corpus.roles import EXTRA, NEAR_MISSES, TRAIN
+    from nli.store.classifier import Classifier
+    from nli.training.augment.teacher import agreement, answers
 
     teacher = Classifier(name, "teacher", best_device(), label_map)
     splits = read_splits(common.PAIRS) | read_splits(common.MADE)

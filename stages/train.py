@@ -5,17 +5,17 @@ from pathlib import Path
 import torch
 from filelock import FileLock
 
-from nli.bundle.folder import Bundle, Description
-from nli.bundle.start import Start, open_start
 from nli.core.device import best_device, hardware
 from nli.core.files import fingerprint
 from nli.core.processes import Ranks, process_group
-from nli.features.arrays import EDIT, NEAR_MISS, WRITTEN, Arrays, Features
-from nli.project.params import HUB_LOCK, Params
-from nli.project.release import code_hashes
-from nli.task.roles import EDITS, NEAR_MISSES
+from nli.corpus.roles import EDITS, NEAR_MISSES
+from nli.pipeline.params import HUB_LOCK, Params
+from nli.pipeline.release import code_hashes
+from nli.store.network import Bundle, Description
+from nli.text.arrays import EDIT, NEAR_MISS, WRITTEN, Arrays, Features
 from nli.training.assemble import assemble
 from nli.training.launch import launch
+from nli.training.start import Start, open_start
 from nli.training.trainer import History
 
 from . import common

@@ -1,9 +1,9 @@
 """Put XNLI's dev and test pairs, in the chosen languages, into English."""
 
-from nli.core import hub
+from nli.core.hub.download import pinned_name
 from nli.core.tables import write_splits
 from nli.corpus.xnli import xnli_files
-from nli.project.params import HUB_LOCK, Params
+from nli.pipeline.params import HUB_LOCK, Params
 
 from . import common
 
@@ -12,11 +12,11 @@ def main(params: Params) -> None:
     splits: dict = {}
     metrics: dict = {}
     if files := xnli_files(params.xnli, params.download):
-        from nli.translation.xnli import translate_xnli  # torch is slow to import
+        from nli.text.translation.xnli import translate_xnli  # torch is slow to import
 
         settings = params.xnli
         if settings.foreign and settings.translator != "official":
-            pinned = hub.pinned(settings.translator, "translator", HUB_LOCK)
+            pinned = pinned_name(settings.translator, "translator", HUB_LOCK)
             settings = settings.model_copy(update={"translator": pinned})
         splits, metrics = translate_xnli(
             settings, files, params.data.seed, common.WORK / "translate"

@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from nli.cli.app import app
 from nli.core.download import DownloadSettings
-from nli.syntax.parsers import fetch_parser
+from nli.text.syntax.parsers import fetch_parser
 from tests.support import tiny_stanza
 from tests.support.data import json_lines, toy_rows
 from tests.support.models import save_model
@@ -101,7 +101,7 @@ def stanza_folder(built_once):
 @pytest.fixture
 def loaded_parser(spacy_parser, monkeypatch):
     """Predictors and stages share the session's parser, which takes seconds to load."""
-    monkeypatch.setattr("nli.syntax.spacy_parser.SpacyParser", lambda *_: spacy_parser)
+    monkeypatch.setattr("nli.text.syntax.spacy_parser.SpacyParser", lambda *_: spacy_parser)
 
 
 @pytest.fixture(scope="session")

@@ -40,7 +40,7 @@ for command in judge.evaluate, judge.compare, judge.check, judge.faithfulness:
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(help="A new folder, or a workspace.")]) -> None:
     """Write a DVC workspace, or bring one up to date with the installed version."""
-    from nli.project.init import init_workspace
+    from nli.pipeline.init import init_workspace
 
     init_workspace(folder)
     print(f"{folder} is ready. In it, run `dvc repro`; `nli preset` lists the settings to try.")
@@ -54,7 +54,7 @@ def preset(
     ] = False,
 ) -> None:
     """List the presets, or write one's values into params.yaml."""
-    from nli.project.params import PARAMS, apply_preset, presets
+    from nli.pipeline.params import PARAMS, apply_preset, presets
 
     if name is None:
         for known, text in presets().items():
@@ -71,7 +71,7 @@ def study(
     seeds: Annotated[int | None, typer.Option(min=1, help="Use only this many seeds.")] = None,
 ) -> None:
     """Train and evaluate variants of params.yaml, and write a report that compares them."""
-    from nli.project.study.run import run_study
+    from nli.pipeline.study.run import run_study
 
     folder = run_study(file, jobs, seeds)
     print(f"The report is {folder / 'report.html'}, and {folder / 'report.md'}.")
@@ -89,10 +89,10 @@ def bench(
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
 ) -> None:
     """Time training and inference against the papers' literal forms, on the prepared corpus."""
-    from nli.bench.report import print_report
-    from nli.bench.timing import benchmark
-    from nli.features.arrays import Features
-    from nli.project.params import preset_params
+    from nli.pipeline.bench.report import print_report
+    from nli.pipeline.bench.timing import benchmark
+    from nli.pipeline.params import preset_params
+    from nli.text.arrays import Features
 
     chosen = [preset_params(name) for name in ([preset] if preset else ["snli", "bimpm"])]
     if not (features / "features.json").is_file():

@@ -13,9 +13,9 @@ from typer import Argument, Option
 from nli.errors import InputError
 
 if TYPE_CHECKING:
-    from nli.predict.models import Model
-    from nli.predict.source import Gold, Reading, Source
-    from nli.predict.stream import Stream
+    from nli.inference.runner import Stream
+    from nli.inference.source import Gold, Reading, Source
+    from nli.store.folder_model import Model
 
 FILE = Argument(help="JSON Lines, JSON, CSV, TSV, Parquet or xlsx. Leave out for a pipe.")
 MODELS = "A folder, ready, or OWNER/NAME on the Hugging Face hub."
@@ -53,7 +53,7 @@ class Job:
 
     def open(self, name: str | None = None) -> "Model":
         from nli.core.progress import say
-        from nli.predict.models import open_model
+        from nli.store.folder_model import open_model
 
         model = open_model(
             name or self.model,
@@ -72,7 +72,7 @@ class Job:
 
     @property
     def reading(self) -> "Reading":
-        from nli.predict.source import Reading
+        from nli.inference.source import Reading
 
         if not all("=" in name for name in self.column or ()):
             raise InputError("Write --column as field=name, such as --column premise=text.")
@@ -81,7 +81,7 @@ class Job:
 
     @contextmanager
     def source(self, model: "Model", gold: "Gold" = "unread") -> Iterator["Source"]:
-        from nli.predict.source import open_content
+        from nli.inference.source import open_content
 
         with open_content(self.file, self.premise, self.hypothesis) as content:
             yield self.reading.source(content, model, gold)
@@ -89,7 +89,7 @@ class Job:
     def load(self, model: "Model") -> "Stream":
         import torch
 
-        from nli.predict.stream import Stream
+        from nli.inference.runner import Stream
 
         cores = min(torch.get_num_threads(), MOST_WORKERS)
         return Stream(model, self.language, self.translator, self.workers, cores)

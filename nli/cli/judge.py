@@ -24,7 +24,7 @@ def evaluate(
 ) -> None:
     """Score a model on labelled files."""
     from nli.cli import tables
-    from nli.predict.scoring import score
+    from nli.evaluation.scoring import score
 
     model, jobs = job.open(), {str(x): replace(job, file=x) for x in files or ()} or {"-": job}
     with ExitStack() as stack:
@@ -50,8 +50,8 @@ def compare(
 ) -> None:
     """Set models side by side: accuracy, the paired test, speed, and where they differ."""
     from nli.cli import tables
+    from nli.evaluation.comparison import Comparison, check_comparable
     from nli.formats.write import WRITERS
-    from nli.predict.comparison import Comparison, check_comparable
 
     kind, models = output_format(output, None, TABLES), [job.open(name) for name in names or ()]
     check_comparable(models)
@@ -83,8 +83,8 @@ def check(
 ) -> None:
     """Score a model on edits of sentences: roles, passives, negation, numbers and so on."""
     from nli.cli import tables
-    from nli.predict import behaviour
-    from nli.predict.source import open_content
+    from nli.evaluation import behaviour
+    from nli.inference.source import open_content
 
     behaviour.check_checkable(model := job.open())
     with open_content(file or behaviour.BUILT_IN, None, None) as content:
@@ -102,7 +102,7 @@ def faithfulness(
     seed: Annotated[int, Option(min=0, help="Of the sample and the random ranking.")] = 0,
 ) -> None:
     """Measure how far deleting the words that explanations rank highest moves the model."""
-    from nli.predict.selection import measure_faithfulness
+    from nli.inference.selection import measure_faithfulness
 
     (model := job.open()).check_explainable()
     with job.source(model) as source:

@@ -8,7 +8,7 @@ from typing import Any
 from rich.console import Console, RenderableType
 from rich.table import Column, Table
 
-from nli.explain.terminal import shown
+from nli.inference.explain.terminal import shown
 
 Lines = Iterator[RenderableType]
 SCORE = "Pairs", "Accuracy", "95% interval"

@@ -25,7 +25,7 @@ def predict(
         raise InputError("Parquet is not text. Name a file for it with --output.")
     check_output(output, job.inputs(model := job.open()))
 
-    from nli.predict.labelled_file import write_predictions
+    from nli.inference.labelled_file import write_predictions
 
     with job.source(model) as source, writing(output) as target:
         write_predictions(job.load(model), source, target, chosen)
@@ -45,9 +45,9 @@ def explain(
     check_output(output, job.inputs(model := job.open()))
     model.check_explainable()
 
-    from nli.explain.page import render_page
-    from nli.explain.terminal import render_text
-    from nli.predict.selection import Wanted, select
+    from nli.inference.explain.page import render_page
+    from nli.inference.explain.terminal import render_text
+    from nli.inference.selection import Wanted, select
 
     with job.source(model, "optional") as source:
         wanted = Wanted(gold, predicted).among(model.labels, source)

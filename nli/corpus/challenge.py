@@ -6,11 +6,11 @@ from nli.core.download import DownloadSettings, fetch
 from nli.corpus.archives import BREAKING_NLI, HANS, SNLI_HARD
 from nli.corpus.folder import one_file
 from nli.corpus.labelling import Labelling
+from nli.corpus.labels import CONTRADICTION, ENTAILMENT, NEUTRAL, NON_ENTAILMENT
 from nli.corpus.pairs import Split, collect, first_place, read_split, reading
 from nli.corpus.settings import ChallengeSettings, DataSettings
 from nli.corpus.sources import open_zip
 from nli.errors import InputError
-from nli.task.labels import CONTRADICTION, ENTAILMENT, NEUTRAL, NON_ENTAILMENT
 
 ARCHIVES = {"snli_hard": SNLI_HARD, "breaking_nli": BREAKING_NLI, "hans": HANS}
 # No address of the last two is confirmed, so they are never downloaded.

@@ -7,8 +7,8 @@ from itertools import product
 from typing import NamedTuple
 
 from nli.corpus.labelling import looks_like_label
+from nli.corpus.labels import NLI_LABELS, plain
 from nli.errors import InputError
-from nli.task.labels import NLI_LABELS, plain
 
 SIDES = ("premise", "hypothesis")
 LABELLED = (*SIDES, "label")

@@ -8,14 +8,14 @@ import pyarrow as pa
 from nli.core.download import DownloadSettings
 from nli.corpus.archives import CORPORA
 from nli.corpus.challenge import OFFICIAL_NAMES
+from nli.corpus.labels import NLI_LABELS, label_key, nli_label
 from nli.corpus.own import read_folder
 from nli.corpus.pairs import Split, labels_in
+from nli.corpus.roles import TRAIN
 from nli.corpus.settings import DataSettings
 from nli.corpus.sources import read_known
 from nli.errors import InputError
 from nli.formats.read import stem_of
-from nli.task.labels import NLI_LABELS, label_key, nli_label
-from nli.task.roles import TRAIN
 
 
 def extra_files(settings: DataSettings) -> list[Path]:

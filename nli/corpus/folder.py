@@ -6,9 +6,9 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from nli.corpus.roles import DEV, TEST, TRAIN
 from nli.errors import InputError
 from nli.formats.read import SUFFIXES, stem_of, suffix_of
-from nli.task.roles import DEV, TEST, TRAIN
 
 ROLES = {
     **dict.fromkeys(["training", "train"], TRAIN),

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
-from nli.errors import InputError
-from nli.task.labels import (
+from nli.corpus.labels import (
     NLI_LABELS,
     SPELLINGS,
     TELLING,
@@ -17,6 +16,7 @@ from nli.task.labels import (
     mapped,
     plain,
 )
+from nli.errors import InputError
 
 # The annotators agreed on no label, or gave none, or it is withheld.
 UNLABELLED = ("", "-", "'-", "na", "n/a", "#n/a", "<na>", "nan", "null", "hidden")

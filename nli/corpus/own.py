@@ -13,6 +13,8 @@ from nli.core.progress import say
 from nli.corpus.columns import LABELLED, SIDES, Columns
 from nli.corpus.folder import ROLES, find_files
 from nli.corpus.labelling import Labelling
+from nli.corpus.labels import CONTRADICTION, NEUTRAL, NLI_LABELS, NON_ENTAILMENT, label_set
+from nli.corpus.language import MOST_FOREIGN, is_foreign
 from nli.corpus.pairs import (
     Split,
     check_labels,
@@ -23,11 +25,9 @@ from nli.corpus.pairs import (
     reading,
 )
 from nli.corpus.records import Record, language_conflict
+from nli.corpus.roles import DEV, TRAIN
 from nli.corpus.settings import DataSettings
 from nli.errors import InputError
-from nli.task.labels import CONTRADICTION, NEUTRAL, NLI_LABELS, NON_ENTAILMENT, label_set
-from nli.task.roles import DEV, TRAIN
-from nli.text.language import MOST_FOREIGN, is_foreign
 
 SPLIT = re.compile(rf"({'|'.join(ROLES)})(_(?:mis)?matched|_r\d)?")
 

@@ -14,11 +14,11 @@ import pyarrow.compute as pc
 from nli.core.progress import progress_bar
 from nli.corpus.columns import SIDES, Columns
 from nli.corpus.labelling import Labelling
+from nli.corpus.labels import LABELS, can_score
 from nli.corpus.limits import check_pair, check_passage
 from nli.corpus.records import USUAL, Record, read_records, with_id
 from nli.errors import InputError
 from nli.formats.rows import UNDECODED, File, Row
-from nli.task.labels import LABELS, can_score
 
 # Soft hyphens, zero-width spaces and marks of direction. Joiners stay in scripts that use them.
 INVISIBLE = re.compile(

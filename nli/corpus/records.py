@@ -6,11 +6,11 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from nli.corpus.columns import PASSAGE_NAMES, SIDES, Columns, Found
+from nli.corpus.labels import plain
 from nli.errors import InputError
 from nli.formats.memory import Table
 from nli.formats.read import read_table_rows
 from nli.formats.rows import File, Row, is_blank, unguarded
-from nli.task.labels import plain
 
 USUAL = Columns()
 # By XNLI's code, which is also M2M100's: the name, and NLLB's code.

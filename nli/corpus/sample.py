@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 from nli.corpus import lexicon
-from nli.task.labels import CONTRADICTION, ENTAILMENT, NEUTRAL
+from nli.corpus.labels import CONTRADICTION, ENTAILMENT, NEUTRAL
 
 Word = TypeVar("Word")
 

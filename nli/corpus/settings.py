@@ -4,7 +4,7 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from nli.core.settings import Settings
-from nli.task.labels import LABELS
+from nli.corpus.labels import LABELS
 
 ChallengeName = Literal["snli_hard", "breaking_nli", "hans", "paws", "med"]
 Language = Literal[

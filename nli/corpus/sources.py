@@ -15,10 +15,10 @@ from nli.corpus.archives import CORPORA
 from nli.corpus.overlap import premise_keys
 from nli.corpus.own import read_folder
 from nli.corpus.pairs import Split, build_split, read_split, records_of
+from nli.corpus.roles import DEV, HOLDOUT, TRAIN, choosing_splits
 from nli.corpus.sampling import whole_premises
 from nli.corpus.settings import DataSettings
 from nli.errors import InputError
-from nli.task.roles import DEV, HOLDOUT, TRAIN, choosing_splits
 
 MOST_HELD_OUT = 5000  # unless data.holdout says otherwise
 

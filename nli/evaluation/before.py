@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from nli.bundle.label_match import LabelMatch, meaning
+from nli.corpus.label_match import LabelMatch, meaning
+from nli.corpus.labels import ENTAILMENT, NON_ENTAILMENT, can_score, fold
 from nli.evaluation.scores import scores
-from nli.task.labels import ENTAILMENT, NON_ENTAILMENT, can_score, fold
 
 
 def can_compare(match: LabelMatch) -> bool:

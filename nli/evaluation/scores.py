@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nli.task.labels import fold, label_set
+from nli.corpus.labels import fold, label_set
 
 BINS = 15  # of confidence, for the calibration error
 

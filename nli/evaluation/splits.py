@@ -8,14 +8,14 @@ import numpy as np
 import pyarrow as pa
 
 from nli.core.files import replacing, write_text
+from nli.corpus.labels import fold, label_set
 from nli.corpus.multinli import KAGGLE
 from nli.corpus.pairs import IDS, labels_in
+from nli.corpus.roles import DEV_EDITS, TRAIN, choosing_splits
 from nli.evaluation.breakdown import PUBLIC_GROUPS, accuracy_by, breakdown
 from nli.evaluation.scores import scores
 from nli.formats.rows import guarded
 from nli.formats.write import write_csv
-from nli.task.labels import fold, label_set
-from nli.task.roles import DEV_EDITS, TRAIN, choosing_splits
 
 # The groups that belong among a split's headline figures. HANS's genre is its heuristic.
 ACCURACY_BY = {

@@ -4,8 +4,6 @@ from collections.abc import Callable
 
 from torch import nn
 
-from nli.layers.encoder import Encoder
-from nli.layers.output import Shape
 from nli.models.arcs.model import Arcs
 from nli.models.base import ModelSettings
 from nli.models.baselines.cross_encoder import CrossEncoder
@@ -15,7 +13,9 @@ from nli.models.baselines.hypothesis_only import HypothesisOnly
 from nli.models.cbimpm.bimpm import BiMPM
 from nli.models.cbimpm.convrnn import ConvRNN
 from nli.models.rhd.build import build_rhd
-from nli.ops.recurrent import BiLSTM
+from nli.nn.encoder import Encoder
+from nli.nn.output import Shape
+from nli.nn.recurrent import BiLSTM
 
 BUILDERS: dict[str, Callable[..., nn.Module]] = {
     "rhd": build_rhd,

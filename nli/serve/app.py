@@ -19,12 +19,12 @@ from nli.corpus.columns import SIDES
 from nli.corpus.pairs import passages
 from nli.corpus.records import Record
 from nli.errors import InputError
-from nli.explain.explanation import Explanation, Selection
-from nli.explain.page import render_page
 from nli.formats.rows import Row
-from nli.predict.languages import LanguageCheck
-from nli.predict.source import Pair
-from nli.predict.stream import Prediction, Stream
+from nli.inference.explain.explanation import Explanation, Selection
+from nli.inference.explain.page import render_page
+from nli.inference.languages import LanguageCheck
+from nli.inference.runner import Prediction, Stream
+from nli.inference.source import Pair
 from nli.serve.batcher import Batcher, Full
 from nli.serve.guard import MOST_BYTES, Guard
 

@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from typing import Any, NamedTuple
 
 from nli.errors import InputError
-from nli.predict.source import Pair
+from nli.inference.source import Pair
 
 Job = Callable[[list[Pair]], Iterable[Any]]  # which gives one answer for each pair
 

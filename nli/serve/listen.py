@@ -6,7 +6,7 @@ import uvicorn
 
 from nli.core.progress import say
 from nli.errors import InputError
-from nli.predict.stream import Stream
+from nli.inference.runner import Stream
 from nli.serve.app import create_app
 from nli.serve.guard import is_loopback
 

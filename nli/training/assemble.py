@@ -1,11 +1,11 @@
 """What a run on prepared features hands to the trainer."""
 
-from nli.bundle.folder import Description
-from nli.bundle.start import Start, has_every_row
 from nli.core.device import best_device, seeded
-from nli.features.arrays import Features
+from nli.store.network import Description
+from nli.text.arrays import Features
 from nli.training.loss import gold_loss, taught_loss
 from nli.training.settings import TrainSettings
+from nli.training.start import Start, has_every_row
 from nli.training.trainer import Trainer
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from nli.features.batch import Dataset, Sizes
+from nli.nn.batch import Dataset, Sizes
 
 SCALES = (1.15, 1.4, 1.8, 2.5)  # of the mean piece
 MULTIPLE = 16

@@ -6,9 +6,9 @@ import torch
 from torch import nn
 from torch.nn.functional import cross_entropy
 
-from nli.features.batch import Dataset
-from nli.layers.output import output_weights
-from nli.models.inference import predict_logits
+from nli.nn.batch import Dataset
+from nli.nn.output import output_weights
+from nli.nn.scoring import predict_logits
 
 TEMPERATURES = [2 ** (k / 40) for k in range(-80, 81)]
 

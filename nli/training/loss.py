@@ -5,9 +5,9 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from nli.features.arrays import NO_LABEL, NOT_FIRST
-from nli.features.batch import Batch
-from nli.ops.packed import wide
+from nli.nn.batch import Batch
+from nli.nn.packed import wide
+from nli.text.arrays import NO_LABEL, NOT_FIRST
 
 Loss = Callable[[Tensor, Batch], Tensor]
 TEACHERS_SHARE, TEMPERATURE = 0.7, 2

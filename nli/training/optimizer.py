@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from nli.layers.encoder import encoder_of
+from nli.nn.encoder import encoder_of
 from nli.training.muon import NARROWEST, Muon
 from nli.training.settings import TrainSettings
 

@@ -2,8 +2,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from nli.catalog.names import READY
 from nli.core.settings import Settings
+from nli.store.locate import READY
 
 
 class TrainSettings(Settings):

@@ -11,9 +11,9 @@ from torch.nn.parallel import DistributedDataParallel
 from nli.core.device import has_bf16
 from nli.core.processes import Ranks
 from nli.core.progress import say
-from nli.features.batch import Dataset, Sizes
 from nli.models.build import has_fixed_shapes
-from nli.ops.compiling import compile_step, obstacle
+from nli.nn.batch import Dataset, Sizes
+from nli.nn.compiling import compile_step, obstacle
 from nli.training.buckets import Buckets
 from nli.training.loss import Loss, is_right
 from nli.training.optimizer import build_optimizer, set_rate

@@ -20,8 +20,8 @@ from nli.core.files import replacing
 from nli.core.processes import Ranks
 from nli.core.progress import progress_bar, say
 from nli.errors import InputError
-from nli.features.batch import Dataset
-from nli.models.inference import predict_logits
+from nli.nn.batch import Dataset
+from nli.nn.scoring import predict_logits
 from nli.training.calibration import calibrate
 from nli.training.loss import Loss
 from nli.training.optimizer import learning_rate

@@ -9,10 +9,10 @@ from playwright.sync_api import sync_playwright
 from rich.console import Console
 
 from nli import Predictor
-from nli.augment.edits.make import KINDS
 from nli.cli import tables
+from nli.corpus.labels import LABELS
 from nli.errors import InputError
-from nli.task.labels import LABELS
+from nli.text.edits.make import KINDS
 from tests.support.data import json_lines, toy_rows
 from tests.support.models import save_model
 from tests.support.tiny_encoder import tiny_classifier

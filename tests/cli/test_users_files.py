@@ -7,7 +7,7 @@ import pytest
 from nli.corpus.own import read_folder
 from nli.corpus.settings import DataSettings
 from nli.errors import InputError
-from nli.predict.predictor import Predictor
+from nli.predictor import Predictor
 from tests.support.data import json_objects
 from tests.support.models import save_model
 from tests.support.tiny_encoder import tiny_classifier

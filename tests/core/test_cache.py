@@ -11,10 +11,10 @@ import pytest
 
 from nli.core.download import DownloadSettings
 from nli.core.files import file_hash
-from nli.core.vectors import CachedVectors
+from nli.core.pool import in_order
 from nli.errors import InputError
-from nli.predict.resources import named_vectors
-from nli.predict.workers import in_order
+from nli.store.resources import named_vectors
+from nli.text.vectors.lookup import CachedVectors
 
 MATRIX = np.random.default_rng(0).normal(size=(500, 8)).astype(np.float32)
 WORDS = [f"word{row}" for row in range(len(MATRIX))]

@@ -19,7 +19,6 @@ PROGRAM = """
 import sys
 from pathlib import Path
 from nli.catalog.names import locate
-from nli.core import hub
 from nli.errors import InputError
 
 def classifier(name):

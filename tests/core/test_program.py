@@ -49,7 +49,7 @@ def upon(event):
         raise InputError("The draft is given up.")
 
 def in_workers():
-    from nli.predict.workers import in_order
+    from nli.core.pool import in_order
 
     def work(part):
         if part == 7:

@@ -1,11 +1,11 @@
 import pytest
 
 from nli.core.download import DownloadSettings
+from nli.corpus.labels import label_set
 from nli.corpus.pairs import labels_in
 from nli.corpus.settings import DataSettings
 from nli.corpus.sources import load_corpus
 from nli.errors import InputError
-from nli.task.labels import label_set
 from tests.support.files import load, parquet, table, write
 
 

@@ -5,13 +5,13 @@ import pytest
 
 from nli.corpus.pairs import build_split, records_of
 from nli.errors import InputError
-from nli.features.batch import Dataset
-from nli.layers.output import Shape
-from nli.models.inference import predict_logits
 from nli.models.rhd.build import build_rhd
 from nli.models.rhd.settings import RHDSettings
-from nli.ops import fused
-from nli.ops.meter import Meter
+from nli.nn import fused
+from nli.nn.batch import Dataset
+from nli.nn.meter import Meter
+from nli.nn.output import Shape
+from nli.nn.scoring import predict_logits
 from tests.support.data import RELATIONS, random_arrays
 
 

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from nli.augment.made import _new_rows
 from nli.corpus.overlap import pair_keys, shared_pairs, text_key
 from nli.corpus.pairs import build_split, records_of
 from nli.corpus.sampling import whole_premises
 from nli.corpus.settings import DataSettings
 from nli.corpus.sources import load_corpus
+from nli.training.augment.tables import _new_rows
 from tests.support.data import toy_rows
 from tests.support.files import table, write
 from tests.support.workspace import Workspace

@@ -4,8 +4,8 @@ import pytest
 from nli.corpus.pairs import build_split, records_of
 from nli.evaluation.breakdown import breakdown
 from nli.evaluation.phenomena import tag_pairs
-from nli.syntax.store import triplet_table
-from nli.syntax.workers import distinct_texts
+from nli.text.syntax.store import triplet_table
+from nli.text.syntax.workers import distinct_texts
 
 
 @pytest.mark.parametrize(

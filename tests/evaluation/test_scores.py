@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
+from nli.corpus.labels import LABELS
 from nli.evaluation.scores import scores
-from nli.task.labels import LABELS
 
 
 def sure(gold, predicted, labels):

@@ -9,10 +9,10 @@ import pytest
 
 from nli.corpus.columns import SIDES, Columns
 from nli.corpus.labelling import Labelling
+from nli.corpus.labels import LABELS
 from nli.corpus.pairs import clean_text, collect, read_split
 from nli.corpus.records import read_records
 from nli.errors import InputError
-from nli.task.labels import LABELS
 from tests.support.data import json_lines
 from tests.support.files import HEADER, ROWS, table, triples, unquoted, workbook, write
 from tests.support.workspace import SHARED

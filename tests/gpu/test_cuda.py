@@ -5,10 +5,10 @@ import pytest
 import torch
 
 from nli.core.device import seeded
-from nli.features.batch import runs
-from nli.models.inference import predict_logits
 from nli.models.rhd.settings import RHDSettings
-from nli.ops.recurrent import BiLSTM
+from nli.nn.batch import runs
+from nli.nn.recurrent import BiLSTM
+from nli.nn.scoring import predict_logits
 from nli.training.settings import TrainSettings
 from tests.support.data import random_features
 from tests.support.steps import BATCHES, make_step, new_trainer, outcome, relative_error

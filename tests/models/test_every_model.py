@@ -8,11 +8,11 @@ import pytest
 import torch
 from torch.nn.functional import cross_entropy
 
-from nli.bundle.folder import Bundle, Description
-from nli.features.arrays import Features
-from nli.models.inference import predict_logits
 from nli.models.rhd import compare
-from nli.ops import packed
+from nli.nn import packed
+from nli.nn.scoring import predict_logits
+from nli.store.network import Bundle, Description
+from nli.text.arrays import Features
 from nli.training.assemble import assemble
 from nli.training.settings import TrainSettings
 from tests.support.data import ORIGIN, random_arrays, random_features

@@ -5,7 +5,7 @@ import torch
 from nli.models.cbimpm.convrnn import gesd
 from nli.models.cbimpm.perspectives import STRATEGIES
 from nli.models.settings import FAMILIES
-from nli.ops.recurrent import States
+from nli.nn.recurrent import States
 from tests.support import slow_models
 from tests.support.data import random_arrays
 from tests.support.variants import random_variant

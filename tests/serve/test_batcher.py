@@ -3,7 +3,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from nli.errors import InputError
-from nli.predict.source import Pair
+from nli.inference.source import Pair
 from nli.serve.batcher import Batcher, Full
 
 

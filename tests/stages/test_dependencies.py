@@ -15,7 +15,7 @@ PIPELINE = (
 )
 STAGES = YAML(typ="safe").load(PIPELINE)["stages"]
 # These only check settings, word errors or draw bars. No edit to them can change an output.
-INERT = {"nli.errors", "nli.project.params", "nli.project.release", "nli.project.git"}
+INERT = {"nli.errors", "nli.pipeline.params", "nli.pipeline.release", "nli.pipeline.git"}
 
 
 def imported_files(module, seen):

@@ -8,8 +8,8 @@ import shutil
 import pandas as pd
 import pytest
 
-from nli.bundle.folder import Description
 from nli.errors import InputError
+from nli.store.network import Description
 from tests.support.data import glove_text, json_lines, toy_rows
 from tests.support.files import write
 from tests.support.workspace import Workspace

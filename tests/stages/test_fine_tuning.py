@@ -8,13 +8,13 @@ import pytest
 import torch
 
 import nli
-from nli.bundle.folder import Bundle
-from nli.bundle.start import open_start
-from nli.catalog.names import locate
 from nli.errors import InputError
-from nli.layers.output import output_weights
-from nli.models.inference import predict_logits
-from nli.project.params import apply_preset
+from nli.nn.output import output_weights
+from nli.nn.scoring import predict_logits
+from nli.pipeline.params import apply_preset
+from nli.store.locate import locate
+from nli.store.network import Bundle
+from nli.training.start import open_start
 from tests.support.data import random_features, toy_rows
 from tests.support.files import table, write
 from tests.support.models import save_model

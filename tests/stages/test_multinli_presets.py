@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from nli.core.files import fingerprint, read_json
-from nli.project.study.results import Results
-from nli.project.study.spec import Study
-from nli.project.study.tables import build_tables
+from nli.pipeline.study.results import Results
+from nli.pipeline.study.spec import Study
+from nli.pipeline.study.tables import build_tables
 from tests.support.data import toy_rows
 from tests.support.multilingual import (
     DOG,

@@ -13,7 +13,7 @@ import torch
 from safetensors.torch import load_file
 
 from nli.core.processes import usable_cores
-from nli.project.params import apply_preset
+from nli.pipeline.params import apply_preset
 from tests.support.data import json_lines, random_features, toy_rows
 from tests.support.workspace import Workspace
 

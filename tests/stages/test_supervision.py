@@ -7,7 +7,7 @@ from nli.core.files import read_json
 from nli.corpus.extra import extra_files, read_extra
 from nli.corpus.settings import DataSettings
 from nli.errors import InputError
-from nli.features.arrays import EDIT, NEAR_MISS, NOT_FIRST, WRITTEN, Features
+from nli.text.arrays import EDIT, NEAR_MISS, NOT_FIRST, WRITTEN, Features
 from tests.support.data import toy_rows
 from tests.support.files import table, write
 from tests.support.tiny_encoder import tiny_classifier

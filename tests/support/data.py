@@ -6,8 +6,8 @@ import zipfile
 
 import numpy as np
 
-from nli.features.arrays import Arrays, Features
-from nli.task.labels import LABELS
+from nli.corpus.labels import LABELS
+from nli.text.arrays import Arrays, Features
 
 RELATIONS = ["amod", "det", "nsubj", "obj", "root"]
 VOCABULARY = [*"abcdefghijkl", "ab", "cd", "abc", "fed", "ghi", "lk", "aa", "jig"]

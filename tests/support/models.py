@@ -5,11 +5,11 @@ import sys
 
 import torch
 
-from nli.bundle.folder import Bundle, Description
 from nli.core.download import DownloadSettings
-from nli.features.settings import VectorSettings
-from nli.features.sources import VectorSource
-from nli.task.labels import LABELS
+from nli.corpus.labels import LABELS
+from nli.store.network import Bundle, Description
+from nli.text.vectors.settings import VectorSettings
+from nli.text.vectors.sources import VectorSource
 from tests.support.variants import narrow
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 import torch
 
-from nli.bundle.folder import Description
-from nli.features.batch import Dataset
-from nli.layers.output import Shape
 from nli.models.rhd.build import build_rhd
 from nli.models.rhd.settings import RHDSettings
+from nli.nn.batch import Dataset
+from nli.nn.output import Shape
+from nli.store.network import Description
 from nli.training.assemble import assemble
 from nli.training.loss import gold_loss
 from nli.training.settings import TrainSettings

@@ -6,7 +6,7 @@ import torch
 import transformers
 from tokenizers.pre_tokenizers import ByteLevel
 
-from nli.task.labels import LABELS
+from nli.corpus.labels import LABELS
 
 CHARACTERS = string.ascii_letters + string.punctuation
 BERT_SIZES = {

@@ -2,8 +2,8 @@
 
 import torch
 
-from nli.bundle.folder import Description
 from nli.models.settings import FAMILIES, model_settings
+from nli.store.network import Description
 from tests.support.data import random_features
 from tests.support.tiny_encoder import tiny_encoder
 

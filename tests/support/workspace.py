@@ -14,7 +14,7 @@ from unittest.mock import patch
 
 from ruamel.yaml import YAML
 
-from nli.project.params import apply_preset, read_params
+from nli.pipeline.params import apply_preset, read_params
 
 PROJECT = Path(__file__).parents[2]
 SHARED = PROJECT.parent / "shared"

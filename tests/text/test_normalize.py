@@ -5,9 +5,9 @@ import pytest
 
 from benchmarks.typed_text import REWRITINGS, effects, rewritten
 from nli.corpus.pairs import clean_text, read_split
-from nli.predict.behaviour import BUILT_IN
-from nli.predict.predictor import Predictor
-from nli.text.normalize import normalize, normalize_with_offsets
+from nli.evaluation.behaviour import BUILT_IN
+from nli.predictor import Predictor
+from nli.text.cleaning.normalize import normalize, normalize_with_offsets
 from tests.support.workspace import SHARED
 
 # These keep no trace of the capitals in names.

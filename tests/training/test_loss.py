@@ -3,8 +3,8 @@ from math import log
 import pytest
 import torch
 
-from nli.features.arrays import NO_LABEL, NOT_FIRST
-from nli.features.batch import Batch
+from nli.nn.batch import Batch
+from nli.text.arrays import NO_LABEL, NOT_FIRST
 from nli.training.loss import gold_loss, is_right, taught_loss
 
 OWN = [0.5, 0.3, 0.2]

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from nli.models.rhd import compare
-from nli.ops import fused, packed
+from nli.nn import fused, packed
 from nli.training.buckets import Buckets
 from nli.training.loss import gold_loss
 from nli.training.settings import TrainSettings

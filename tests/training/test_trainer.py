@@ -9,9 +9,9 @@ import pytest
 import torch
 
 from nli.errors import InputError
-from nli.features.arrays import Features
-from nli.models.inference import predict_logits
 from nli.models.rhd.settings import RHDSettings
+from nli.nn.scoring import predict_logits
+from nli.text.arrays import Features
 from nli.training.loss import gold_loss
 from nli.training.optimizer import learning_rate
 from nli.training.settings import TrainSettings

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from nli.features.batch import Batch
-from nli.layers.attention import sameness
-from nli.ops.packed import Grid, word_grid
+from nli.nn.attention import sameness
+from nli.nn.batch import Batch
+from nli.nn.packed import Grid, word_grid
 
 LIKENESSES = 8
 

@@ -7,12 +7,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu
 
-from nli.features.batch import Batch
-from nli.layers.attention import align, attend
-from nli.layers.output import Alignment, Output, OutputLayer, Shape
 from nli.models.arcs.links import LIKENESSES, Links, links_of
 from nli.models.arcs.settings import ArcsSettings
-from nli.ops.packed import Dropout, gather_sum, group_sum, inner_products
+from nli.nn.attention import align, attend
+from nli.nn.batch import Batch
+from nli.nn.output import Alignment, Output, OutputLayer, Shape
+from nli.nn.packed import Dropout, gather_sum, group_sum, inner_products
 
 
 class Messages(nn.Module):

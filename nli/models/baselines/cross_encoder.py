@@ -2,11 +2,11 @@
 
 from torch import nn
 
-from nli.features.batch import Batch
-from nli.layers.encoder import load_encoder, mean_states
-from nli.layers.output import Output, Shape
-from nli.layers.small import tanh_classifier
 from nli.models.baselines.settings import CrossEncoderSettings
+from nli.nn.batch import Batch
+from nli.nn.encoder import load_encoder, mean_states
+from nli.nn.feed_forward import tanh_classifier
+from nli.nn.output import Output, Shape
 
 
 class CrossEncoder(nn.Module):

@@ -6,12 +6,12 @@ This is its plain form, with no attention inside a passage.
 import torch
 from torch import Tensor, nn
 
-from nli.features.batch import Batch, Runs, runs
-from nli.layers.attention import align, attend
-from nli.layers.output import Output, OutputLayer, Shape
-from nli.layers.small import relu_layer
 from nli.models.baselines.settings import BaselineSettings
-from nli.ops.packed import Dropout, grid, group_sum, inner_products
+from nli.nn.attention import align, attend
+from nli.nn.batch import Batch, Runs, runs
+from nli.nn.feed_forward import relu_layer
+from nli.nn.output import Output, OutputLayer, Shape
+from nli.nn.packed import Dropout, grid, group_sum, inner_products
 
 
 class Decomposable(nn.Module):

@@ -3,13 +3,13 @@
 import torch
 from torch import nn
 
-from nli.features.batch import Batch
-from nli.layers.attention import align, attend
-from nli.layers.output import Output, Shape
-from nli.layers.small import relu_layer, tanh_classifier
 from nli.models.baselines.settings import BaselineSettings
-from nli.ops.packed import Dropout, group_max, group_sum, inner_products, word_grid
-from nli.ops.recurrent import BiLSTM
+from nli.nn.attention import align, attend
+from nli.nn.batch import Batch
+from nli.nn.feed_forward import relu_layer, tanh_classifier
+from nli.nn.output import Output, Shape
+from nli.nn.packed import Dropout, group_max, group_sum, inner_products, word_grid
+from nli.nn.recurrent import BiLSTM
 
 
 class ESIM(nn.Module):

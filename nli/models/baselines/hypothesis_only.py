@@ -2,12 +2,12 @@
 
 from torch import nn
 
-from nli.features.batch import Batch
-from nli.layers.output import Output, Shape
-from nli.layers.small import tanh_classifier
 from nli.models.baselines.settings import BaselineSettings
-from nli.ops.packed import Dropout, group_max
-from nli.ops.recurrent import BiLSTM
+from nli.nn.batch import Batch
+from nli.nn.feed_forward import tanh_classifier
+from nli.nn.output import Output, Shape
+from nli.nn.packed import Dropout, group_max
+from nli.nn.recurrent import BiLSTM
 
 
 class HypothesisOnly(nn.Module):

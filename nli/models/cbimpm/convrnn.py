@@ -3,12 +3,12 @@
 import torch
 from torch import Tensor, nn
 
-from nli.features.batch import Batch
-from nli.layers.output import Output, Shape
-from nli.layers.small import MaxConvolution, tanh_classifier
 from nli.models.cbimpm.settings import CBiMPMSettings
-from nli.ops.packed import Dropout
-from nli.ops.recurrent import BiLSTM
+from nli.nn.batch import Batch
+from nli.nn.feed_forward import MaxConvolution, tanh_classifier
+from nli.nn.output import Output, Shape
+from nli.nn.packed import Dropout
+from nli.nn.recurrent import BiLSTM
 
 
 def gesd(x: Tensor, y: Tensor) -> Tensor:

@@ -10,17 +10,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, normalize
 
-from nli.features.batch import Batch, Runs
-from nli.ops.packed import (
-    Grid,
-    gather_product,
-    group_max,
-    group_sum,
-    inner_products,
-    mix,
-    word_grid,
-)
-from nli.ops.recurrent import States
+from nli.nn.batch import Batch, Runs
+from nli.nn.packed import Grid, gather_product, group_max, group_sum, inner_products, mix, word_grid
+from nli.nn.recurrent import States
 
 STRATEGIES = ("full", "max-pooling", "attentive", "max-attentive")
 TINY = 1e-12  # the least squared norm

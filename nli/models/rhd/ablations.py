@@ -5,10 +5,10 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from nli.layers.attention import align, attend
 from nli.models.rhd.compare import Compare, Table
 from nli.models.rhd.parts import Merge, Merged
-from nli.ops.packed import inner_products
+from nli.nn.attention import align, attend
+from nli.nn.packed import inner_products
 
 Sides = list[Tensor]
 

@@ -3,8 +3,6 @@
 import torch
 from torch import nn
 
-from nli.layers.encoder import Encoder, load_encoder
-from nli.layers.output import OutputLayer, Shape
 from nli.models.rhd.ablations import InnerProducts, SecondPass, Whole, WholeMatch
 from nli.models.rhd.committee import Committee
 from nli.models.rhd.compare import Compare, Match
@@ -13,7 +11,9 @@ from nli.models.rhd.model import RHD
 from nli.models.rhd.parts import Adapt, Merge, Pool, Score, Unchanged
 from nli.models.rhd.refine import Convolution, Round, Rounds, with_likeness
 from nli.models.rhd.settings import RHDSettings
-from nli.ops.packed import Dropout
+from nli.nn.encoder import Encoder, load_encoder
+from nli.nn.output import OutputLayer, Shape
+from nli.nn.packed import Dropout
 
 
 def build_rhd(settings: RHDSettings, shape: Shape) -> nn.Module:

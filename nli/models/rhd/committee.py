@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import nn
 
-from nli.features.batch import Batch
-from nli.layers.output import Output
+from nli.nn.batch import Batch
+from nli.nn.output import Output
 
 
 class Committee(nn.Module):

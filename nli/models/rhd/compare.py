@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, pad
 
-from nli.features.batch import Batch, Passages, Sizes, round_up
-from nli.ops.packed import (
+from nli.nn.batch import Batch, Passages, Sizes, round_up
+from nli.nn.packed import (
     Grid,
     add_linear_relu,
     gather_product,

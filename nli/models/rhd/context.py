@@ -4,16 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-from nli.features.batch import Batch
-from nli.ops.packed import (
-    gather_mix,
-    gather_product,
-    gather_sum,
-    group_softmax,
-    merge,
-    tanh_score,
-)
-from nli.ops.recurrent import BiLSTM
+from nli.nn.batch import Batch
+from nli.nn.packed import gather_mix, gather_product, gather_sum, group_softmax, merge, tanh_score
+from nli.nn.recurrent import BiLSTM
 
 
 class Context(nn.Module):

@@ -7,9 +7,9 @@ words, D the hidden width.
 import torch
 from torch import nn
 
-from nli.features.batch import Batch
-from nli.layers.output import Output
 from nli.models.rhd.compare import Table
+from nli.nn.batch import Batch
+from nli.nn.output import Output
 
 
 class RHD(nn.Module):

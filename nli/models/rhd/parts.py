@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from nli.features.batch import Batch
-from nli.layers.attention import align
-from nli.layers.encoder import Encoder
-from nli.layers.output import Alignment
 from nli.models.rhd.compare import Table
 from nli.models.rhd.settings import RHDSettings
-from nli.ops.packed import Dropout, group_max, group_sum, merge, tanh_score
+from nli.nn.attention import align
+from nli.nn.batch import Batch
+from nli.nn.encoder import Encoder
+from nli.nn.output import Alignment
+from nli.nn.packed import Dropout, group_max, group_sum, merge, tanh_score
 
 Merged = tuple[Sequence[Tensor], Alignment]  # the premises' [N, D] and the hypotheses'
 

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu
 
-from nli.features.batch import Batch
-from nli.layers.attention import align, attend, sameness
-from nli.layers.output import Alignment
-from nli.ops.packed import Dropout, inner_products, word_grid
+from nli.nn.attention import align, attend, sameness
+from nli.nn.batch import Batch
+from nli.nn.output import Alignment
+from nli.nn.packed import Dropout, inner_products, word_grid
 
 
 @torch.no_grad()

@@ -3,7 +3,7 @@ import torch
 from torch import cat, stack
 from torch.nn.functional import cosine_similarity, gelu, layer_norm
 
-from nli.explain.pushes import find_pushes
+from nli.nn.pushes import find_pushes
 from tests.support.data import random_arrays
 from tests.support.variants import random_variant
 

@@ -3,10 +3,10 @@ import pytest
 import torch
 from torch.nn.functional import cross_entropy
 
-from nli.features.batch import Dataset
-from nli.layers.output import Shape
 from nli.models.rhd.build import build_rhd
 from nli.models.rhd.settings import RHDSettings
+from nli.nn.batch import Dataset
+from nli.nn.output import Shape
 from tests.support.data import RELATIONS, random_arrays
 from tests.support.literal import literal_logits
 

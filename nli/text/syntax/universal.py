@@ -1,0 +1,131 @@
+"""Reshape spaCy's English trees into Universal Dependencies, where content words are heads."""
+
+from nli.text.syntax.tree import ROOT, Parse
+
+RENAMED = {
+    "ROOT": "root",
+    "acomp": "xcomp",
+    "agent": "obl",
+    "attr": "xcomp",
+    "auxpass": "aux:pass",
+    "csubjpass": "csubj:pass",
+    "dative": "iobj",
+    "dobj": "obj",
+    "intj": "discourse",
+    "meta": "dep",
+    "neg": "advmod",
+    "nmod": "compound",
+    "npadvmod": "obl:unmarked",
+    "nsubjpass": "nsubj:pass",
+    "oprd": "xcomp",
+    "pcomp": "advcl",
+    "pobj": "obl",
+    "poss": "nmod:poss",
+    "preconj": "cc:preconj",
+    "predet": "det:predet",
+    "prep": "obl",
+    "prt": "compound:prt",
+    "quantmod": "advmod",
+    "relcl": "acl:relcl",
+}
+NOMINAL = {"NOUN", "PROPN", "PRON", "NUM", "DET", "SYM"}
+BE = {"be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m", "s", "ai"}
+PHRASE = "phrase"  # a prepositional phrase, until its final head decides between obl and nmod
+
+
+def to_universal(parse: Parse) -> Parse:
+    """The same words and sentences, with the heads and relations that UD would give them."""
+    tree = _Tree(parse)
+    tree.flatten_coordination()
+    for word in tree.bottom_up():
+        tree.demote_preposition(word)
+    for word in tree.bottom_up():
+        tree.demote_copula(word)
+    relations = [tree.universal_relation(word) for word in range(len(parse.word))]
+    return parse._replace(head=tree.head, relation=relations)
+
+
+class _Tree:
+    def __init__(self, parse: Parse) -> None:
+        self.head, self.relation, self.pos = list(parse.head), list(parse.relation), parse.pos
+        self.word = [word.lower().replace("\u2019", "'") for word in parse.word]
+        self.children: list[list[int]] = [[] for _ in range(len(self.head) + 1)]  # ROOT's are last
+        for word, head in enumerate(self.head):
+            self.children[head].append(word)
+
+    def bottom_up(self) -> list[int]:
+        order = list(self.children[ROOT])
+        for word in order:
+            order.extend(self.children[word])
+        return order[::-1]
+
+    def under(self, word: int, *relations: str) -> list[int]:
+        return sorted(child for child in self.children[word] if self.relation[child] in relations)
+
+    def attach(self, word: int, head: int) -> None:
+        self.children[self.head[word]].remove(word)
+        self.children[head].append(word)
+        self.head[word] = head
+
+    def swap(self, function: int, content: int, relation: str) -> None:
+        """`content` takes the place and the dependents of its head, which becomes `relation`."""
+        self.attach(content, self.head[function])
+        for child in list(self.children[function]):
+            if self.relation[child] != "fixed":
+                self.attach(child, content)
+        self.attach(function, content)
+        self.relation[content], self.relation[function] = self.relation[function], relation
+
+    def flatten_coordination(self) -> None:
+        """Conjuncts hang from the first; a conjunction or comma from the conjunct after it."""
+        for word in self.bottom_up():
+            conjuncts = self.under(word, "conj")
+            if not conjuncts:
+                continue
+            for link in self.under(word, "cc", "punct"):
+                later = [conjunct for conjunct in conjuncts if conjunct > link]
+                if later and link > word:
+                    self.attach(link, later[0])
+            for conjunct in conjuncts:
+                for further in self.under(conjunct, "conj"):
+                    self.attach(further, word)
+
+    def demote_preposition(self, word: int) -> None:
+        objects = self.under(word, "pobj", "pcomp")
+        if objects and self.pos[objects[0]] == "ADP" and objects[0] == word + 1 and objects[1:]:
+            self.relation[objects.pop(0)] = "fixed"  # because of
+        if not objects and self.relation[word] == "prep":
+            objects = self.under(word, PHRASE)  # out of the house
+        if not objects:
+            return
+        content = objects[0]
+        clause = self.relation[content] == "pcomp" and self.pos[content] in ("VERB", "AUX")
+        self.swap(word, content, "mark" if clause else "case")
+        if self.relation[content] == "agent":
+            self.relation[content] = "obl:agent"
+        elif self.relation[content] in ("prep", "dative", "advmod"):
+            modifier = "acl" if self.pos[self.head[content]] in NOMINAL else "advcl"
+            self.relation[content] = modifier if clause else PHRASE
+
+    def demote_copula(self, word: int) -> None:
+        if self.word[word] not in BE or self.pos[word] not in ("AUX", "VERB"):
+            return
+        if self.under(word, "expl") and (existing := self.under(word, "attr")):
+            self.relation[existing[0]] = "nsubj"  # in "there is a dog", "is" stays the head
+            return
+        places = [child for child in self.under(word, PHRASE) if child > word]
+        adverbs = [child for child in self.under(word, "advmod") if child > word]
+        if predicates := self.under(word, "acomp", "attr")[-1:] or places or adverbs[-1:]:
+            for phrase in self.under(word, PHRASE):
+                self.relation[phrase] = "obl"
+            self.swap(word, predicates[0], "cop")
+
+    def universal_relation(self, word: int) -> str:
+        relation, head = self.relation[word], self.head[word]
+        if head == ROOT:
+            return "root"
+        if relation == PHRASE:
+            return "nmod" if self.pos[head] in NOMINAL else "obl"
+        if relation == "aux" and self.pos[word] == "PART" and self.word[word] in ("to", "na"):
+            return "mark"
+        return RENAMED.get(relation, relation)

@@ -1,0 +1,59 @@
+"""Where vectors come from."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from nli.core.download import Archive, DownloadSettings, fetch
+from nli.core.files import file_hash
+from nli.errors import InputError
+from nli.text.syntax.spacy_model import ARCHIVE, fetch_spacy_model, read_spacy_vectors
+from nli.text.vectors.files import Block
+from nli.text.vectors.glove import read_glove
+from nli.text.vectors.lookup import CachedVectors, Vectors, is_converted
+from nli.text.vectors.settings import NAMED_SOURCES, VectorSettings
+
+GLOVE = Archive(
+    "glove",
+    "glove.840B.300d.zip",
+    "https://nlp.stanford.edu/data/glove.840B.300d.zip",
+    "c06db255e65095393609f19a4cfca20bf3a71e20cc53e892aafa490347e3849f",
+)
+
+
+class VectorSource:
+    def __init__(self, settings: VectorSettings, download: DownloadSettings) -> None:
+        self.settings, self.download = settings, download
+        if file := settings.file:
+            if not file.is_file():
+                raise InputError(
+                    f"vectors.source is {settings.source!r}, and there is no such file. "
+                    f"Use {', '.join(NAMED_SOURCES)}, or the path of a file in GloVe's text format."
+                )
+            name, checksum = file.name, file_hash(file)
+        else:
+            name = settings.source
+            checksum = download.resolve(ARCHIVE if name == "spacy" else GLOVE).sha256
+        self.identity = {"name": name, "checksum": checksum}
+
+    def fetch(self) -> None:
+        """Download what `open` will need."""
+        if not is_converted(self.identity["checksum"]):
+            self._path()
+
+    def open(self) -> Vectors:
+        return CachedVectors(self.identity["checksum"], self.read)
+
+    def read(self) -> Iterator[Block]:
+        """The vectors from the source itself, and not from the cache's conversion of it."""
+        if self.settings.source == "spacy":
+            return read_spacy_vectors(self._path())
+        # A rebuild can come long after the file was hashed.
+        file = self.settings.file
+        if file and not (file.is_file() and file_hash(file) == self.identity["checksum"]):
+            raise InputError(f"{file} has changed since it was opened. Restore it, and run again.")
+        return read_glove(self._path())
+
+    def _path(self) -> Path:
+        if self.settings.source == "spacy":
+            return fetch_spacy_model(self.download, "vectors")
+        return self.settings.file or fetch(GLOVE, self.download)

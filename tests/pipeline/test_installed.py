@@ -1,0 +1,132 @@
+"""The package as a user gets it, away from the checkout."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from nli.errors import InputError
+from nli.pipeline.init import init_workspace
+from nli.pipeline.params import read_params
+from tests.support.data import toy_rows
+from tests.support.workspace import COPIED, NARROW, PROJECT, Workspace
+
+NEEDED = [*COPIED, "pyproject.toml", "README.md", "LICENSE", "studies", ".gitattributes"]
+
+
+def install(way, folder):
+    """Into a new environment that borrows only the dependencies. Returns its bin folder."""
+    source, environment = folder / "source", folder / "environment"
+    for name in NEEDED:
+        (source / name).parent.mkdir(parents=True, exist_ok=True)
+        subprocess.check_call(["cp", "-a", PROJECT / name, source / name])
+    pip, quiet = [sys.executable, "-m", "pip"], ["--quiet", "--no-deps"]
+    if way == "wheel":
+        subprocess.check_call([*pip, "wheel", *quiet, "--wheel-dir", folder, source])
+        [target] = folder.glob("*.whl")
+    else:
+        for step in "init -q", "add -A", "-c user.name=T -c user.email=t@example.org commit -qm T":
+            subprocess.check_call(["git", *step.split()], cwd=source)
+        target = f"git+{source.as_uri()}"
+    venv.create(environment, symlinks=True)
+    subprocess.check_call([*pip, "--python", environment, "install", *quiet, target])
+    shutil.rmtree(source)
+    [packages] = environment.glob("lib/*/site-packages")
+    assert [x.name for x in packages.iterdir() if x.suffix != ".dist-info"] == ["nli"]
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    return environment / "bin"
+
+
+@pytest.fixture
+def programs(tmp_path):
+    return install("wheel", tmp_path / "wheel")
+
+
+def test_a_git_url_and_a_wheel_install_the_same_files_and_answer_at_once(programs, tmp_path):
+    def files(programs):
+        [package] = programs.parent.glob("lib/*/site-packages/nli")
+        found = (x for x in package.rglob("*") if x.is_file() and x.suffix != ".pyc")
+        return {x.relative_to(package): x.read_bytes() for x in found}
+
+    from_git = install("git", tmp_path)
+    assert files(from_git) == files(programs)
+    assert {Path("explain/templates/page.html"), Path("py.typed")} <= files(programs).keys()
+    for installed in programs, from_git:
+        command = [installed / "nli", "predict", "-p", "A dog runs.", "-h", "No dog runs."]
+        result = subprocess.run(
+            command,
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            env=os.environ | {"PYTHONPATH": ""},
+        )
+        assert (
+            "Model: ready" in result.stderr
+            and json.loads(result.stdout)["label"] == "contradiction"
+        )
+
+
+def test_from_installing_to_predicting_with_a_two_label_file_of_ones_own(programs, tmp_path):
+    path = os.pathsep.join(map(str, [programs, Path(sys.executable).parent, os.environ["PATH"]]))
+    workspace = Workspace(tmp_path / "work", PATH=path, PYTHONPATH="")
+    subprocess.check_call(
+        [programs / "nli", "init", "work"], cwd=tmp_path, env=workspace.environment
+    )
+    rows = [(p, h, int(x == "entailment")) for p, h, x in toy_rows("dog cat man woman bird fox")]
+    own = pd.DataFrame(rows, columns=["Text", "Claim", "Label"])
+    own.to_csv(workspace.root / "data/user/train.csv", sep=";")
+    own[:4].to_excel(workspace.root / "data/user/test.xlsx")
+    layout = {
+        "data.columns": {"premise": "text", "hypothesis": "claim"},
+        "data.labels": ["non-entailment", "entailment"],
+    }
+    workspace.set({"data.corpus": "folder", **layout, **NARROW})
+    workspace.run("nli init .")  # which fills in the other columns
+
+    workspace.run("dvc repro")
+    assert list(workspace.metrics("evaluate")) == ["train", "dev", "test"]
+    assert workspace.metrics("prepare")["test"]["also_in_train"] >= 2
+    assert workspace.stages_run("dvc exp run -S model.window=3") == ["check", "train", "evaluate"]
+    lines = workspace.run("nli predict data/user/test.xlsx").splitlines()
+    stored = pd.read_parquet(workspace.root / "data/predictions/test.parquet").filter(regex="^p_")
+    assert list(stored) == ["p_entailment", "p_non-entailment"]
+    found = pd.DataFrame(json.loads(line)["probabilities"] for line in lines)
+    assert found.to_numpy() == pytest.approx(stored.to_numpy(), abs=1e-5)
+
+    [model] = programs.parent.glob("lib/*/site-packages/nli/models/rhd/model.py")
+    original = model.read_text()
+    model.write_text(f"{original}# An upgrade.\n")
+    workspace.run("nli init .")
+    stale = json.loads(workspace.run("dvc status --json"))
+    model.write_text(original)
+    assert list(stale) == ["train", "evaluate"]
+
+    (workspace.root / "release.lock").write_text("rhd-nli 0.0.1")
+    assert "Run `nli init .`" in workspace.run("dvc repro", fails=True)
+
+
+def test_init_renews_a_workspace_and_overwrites_nothing_else(tmp_path):
+    (tmp_path / "params.yaml").write_text("model: {window: 5}\n")
+    with pytest.raises(InputError, match=r"params\.yaml exists already"):
+        init_workspace(tmp_path)
+    assert [x.name for x in tmp_path.iterdir()] == ["params.yaml"]
+
+    for name in "release.lock", "dvc.yaml", ".gitignore":
+        (tmp_path / name).write_text("old")
+    init_workspace(tmp_path)
+    (tmp_path / "dvc.yaml").write_text("edited")
+    init_workspace(tmp_path)
+    kept = [(tmp_path / f"dvc.yaml.{name}").read_text() for name in ("previous", "previous.2")]
+    assert (tmp_path / ".gitignore").read_text() == (PROJECT / ".gitignore").read_text() + "old\n"
+    assert (
+        kept == ["old", "edited"] and "python -m nli.stages" in (tmp_path / "dvc.yaml").read_text()
+    )
+    assert read_params(tmp_path / "params.yaml").model.window == 5
+    assert "epochs: 10" in (tmp_path / "params.yaml").read_text()
