@@ -16,6 +16,7 @@ from torch import Tensor
 
 from nli.text.arrays import NO_LABEL, Arrays
 from nli.text.cleaning.normalize import normalize
+from nli.text.spans import TokenizedText
 
 UNKNOWN_RELATION = 0  # known relations count from 1
 
@@ -58,25 +59,6 @@ def runs(length: Tensor, size: int) -> Runs:
     return Runs(length, start, pair, item - start.take(pair))
 
 
-class Text(NamedTuple):
-    text: str
-    words: list[str]  # as the parser divided it
-
-
-def word_spans(text: Text) -> Iterator[tuple[int, int]]:
-    """Each word's characters. One that the parser respelt gets the character at its place."""
-    at = 0
-    for word in text.words:
-        at += text.text.startswith(" ", at)
-        next_space = text.text.find(" ", at) % (len(text.text) + 1)
-        start = text.text.find(word, at, next_space + 1 + len(word))
-        if start < 0:
-            yield at, at + 1
-        else:
-            at = start + len(word)
-            yield start, at
-
-
 class Passages(NamedTuple):
     """The premises of a batch, or its hypotheses. Each word is the dependent of one triplet."""
 
@@ -86,7 +68,7 @@ class Passages(NamedTuple):
     head: Tensor  # [N] an index into `heads`
     heads: Runs  # each passage's distinct heads
     head_word: Tensor  # [K] an index into `words`, or N for ROOT
-    texts: Sequence[Text] = ()  # [B] for an encoder
+    texts: Sequence[TokenizedText] = ()  # [B] for an encoder
     presence: Tensor | None = None  # [N] for explanations: 1 for a triplet, 0 if it is masked
 
     @property
@@ -230,10 +212,11 @@ class Dataset:
         )
 
 
-def _texts(arrays: Arrays, indices: list[int]) -> list[Text]:
-    real, filler = len(arrays.texts), Text("", [])
+def _texts(arrays: Arrays, indices: list[int]) -> list[TokenizedText]:
+    real, filler = len(arrays.texts), TokenizedText("", [])
     return [
-        Text(normalize(arrays.texts[k]), arrays.words(k)) if k < real else filler for k in indices
+        TokenizedText(normalize(arrays.texts[k]), arrays.words(k)) if k < real else filler
+        for k in indices
     ]
 
 

@@ -17,8 +17,9 @@ from nli.core.hub.download import pinned_name
 from nli.core.hub.inputs import correct_tokenizer, longest_input, was_corrected
 from nli.core.hub.loading import load_model, load_pretrained, load_tokenizer
 from nli.errors import InputError
-from nli.nn.batch import Batch, Text, word_spans
+from nli.nn.batch import Batch
 from nli.nn.packed import Dropout, group_sum
+from nli.text.spans import TokenizedText, word_spans
 
 TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
 LONGEST = 2048  # pieces in a window, which bounds attention's memory
@@ -68,7 +69,9 @@ class Encoder(nn.Module):
         word = np.where(word < premise_words, word, word + surplus)
         return mean_states(reading.states, piece, word, sum(batch.sizes[:2]))
 
-    def read(self, first: Sequence[Text], second: Sequence[Text] | None = None) -> Reading:
+    def read(
+        self, first: Sequence[TokenizedText], second: Sequence[TokenizedText] | None = None
+    ) -> Reading:
         found = self.tokenizer(
             [each.text for each in first],
             [each.text for each in second] if second else None,
@@ -149,7 +152,7 @@ def mean_states(states: Tensor, piece: np.ndarray, group: np.ndarray, groups: in
     return total * total.new_tensor(share[:, None])
 
 
-def _overlaps(reading: Reading, texts: Sequence[Text]) -> tuple[np.ndarray, np.ndarray]:
+def _overlaps(reading: Reading, texts: Sequence[TokenizedText]) -> tuple[np.ndarray, np.ndarray]:
     """Every piece and word that share a character. Words count through all of `texts`."""
     origin = np.cumsum([0, *(len(each.text) + 1 for each in texts)])
     words = np.array([span for each in texts for span in word_spans(each)], int).reshape(-1, 2)

@@ -9,10 +9,11 @@ import torch
 from transformers import AutoTokenizer
 
 from nli.errors import InputError
-from nli.nn.batch import Dataset, Text, word_spans
+from nli.nn.batch import Dataset
 from nli.nn.encoder import load_encoder
 from nli.pipeline.params import Params
 from nli.store.network import Bundle, Description
+from nli.text.spans import TokenizedText, word_spans
 from nli.training.settings import TrainSettings
 from tests.support.data import RELATIONS, random_arrays, random_features
 from tests.support.steps import new_trainer
@@ -44,8 +45,8 @@ def batch_of(*texts):
 
 @pytest.mark.parametrize("together", [True, False])
 def test_a_word_is_the_mean_of_the_pieces_that_share_its_characters(minilm, together):
-    premise = Text("Zoë cannot skateboard.", ["Zoë", "can", "not", "skateboard", "."])
-    hypothesis = Text("She doesn't", ["She", "does", "n't"])
+    premise = TokenizedText("Zoë cannot skateboard.", ["Zoë", "can", "not", "skateboard", "."])
+    hypothesis = TokenizedText("She doesn't", ["She", "does", "n't"])
     pieces = "[CLS] zoe cannot skate ##board . [SEP] she doesn ' t [SEP]".split()
     inputs = minilm.tokenizer(premise.text, hypothesis.text, return_tensors="pt")
     assert inputs.tokens() == pieces
@@ -68,18 +69,18 @@ def test_no_word_is_cut_off_however_long_the_passages(together):
     encoder, rng = load_encoder(tiny_encoder(), frozen=True).eval(), random.Random(0)
     for lengths in (90, 2), (2, 90), (40, 40), (14, 15):
         passages = [rng.choices(["a", "b", "cde"], k=length) for length in lengths]
-        batch = batch_of(*(Text(" ".join(words), words) for words in passages))
+        batch = batch_of(*(TokenizedText(" ".join(words), words) for words in passages))
         sides = batch.split(encoder.words(batch, together))
         assert [int(side.any(1).sum()) for side in sides] == list(lengths)
 
 
 def test_markers_in_a_users_text_are_text(minilm):
-    reading = minilm.read([Text("a [SEP] b", [])])
+    reading = minilm.read([TokenizedText("a [SEP] b", [])])
     assert reading.span[reading.text == 0].tolist() == [[0, 1], [2, 3], [3, 6], [6, 7], [8, 9]]
 
 
 def test_a_respelt_word_takes_its_place_and_the_rest_keep_theirs():
-    text = Text("I won't go to it", ["I", "will", "not", "go", "to", "it"])
+    text = TokenizedText("I won't go to it", ["I", "will", "not", "go", "to", "it"])
     assert list(word_spans(text)) == [(0, 1), (2, 3), (2, 3), (8, 10), (11, 13), (14, 16)]
 
 
@@ -119,7 +120,9 @@ def test_a_model_folder_holds_its_encoder_and_a_damaged_one_is_refused(tmp_path)
 
 
 def states_of(encoder):
-    return encoder.eval().read([Text("a <pad> b", [])], [Text("c [SEP]", [])]).states
+    return (
+        encoder.eval().read([TokenizedText("a <pad> b", [])], [TokenizedText("c [SEP]", [])]).states
+    )
 
 
 @pytest.mark.parametrize("architecture", ["albert", "xlnet", "deberta", "xlm-roberta"])
@@ -144,7 +147,7 @@ def test_a_stored_encoder_keeps_the_inputs_that_it_was_trained_with(tmp_path, ar
 @pytest.mark.parametrize("architecture", ["roberta", "xlnet"])
 def test_a_long_text_is_read_when_the_tokenizer_states_no_limit(tmp_path, architecture):
     encoder = load_encoder(tiny_architecture(tmp_path, architecture), frozen=True)
-    assert encoder.read([Text("a" * 100, [])]).span.max() == 100
+    assert encoder.read([TokenizedText("a" * 100, [])]).span.max() == 100
 
 
 def test_an_encoder_that_lacks_some_weights_is_refused(tmp_path):
