@@ -1,6 +1,12 @@
+"""Splitting sentences, translating them, the translation memory, and XNLI in English."""
+
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from nli.core.download import DownloadSettings
+from nli.core.files import fingerprint
 from nli.corpus.settings import XnliSettings
 from nli.corpus.xnli import xnli_files
 from nli.errors import InputError
@@ -104,7 +110,7 @@ def test_each_sentence_is_translated_once_even_across_an_interruption(
             raise KeyboardInterrupt
         return translate(batch, language)
 
-    monkeypatch.setattr(memory, "BATCH", 2)
+    monkeypatch.setattr(memory, "SENTENCES_PER_BATCH", 2)
     monkeypatch.setattr(m2m100, "translate", interrupted)
     texts = [f"{10**k} Hund rennt. Der Hund." for k in range(6)] + ["Der Hund."]
     with pytest.raises(KeyboardInterrupt):
@@ -115,6 +121,18 @@ def test_each_sentence_is_translated_once_even_across_an_interruption(
         done == sorted(memory.distinct_sentences(texts), key=len, reverse=True) and len(done) == 7
     )
     assert all(found[text].text.endswith(found["Der Hund."].text) for text in texts)
+
+
+def test_a_memory_that_release_0_3_0_wrote_is_reused(m2m100, tmp_path):
+    version = "c734681ee17a72b206ab0941f7efda88a48b7de81b221e07e283db7f5fca45fd"
+    path = tmp_path / f"{fingerprint(m2m100.identity, m2m100.beams, version)}-de.sqlite"
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("CREATE TABLE done (source PRIMARY KEY, english, cut_off)")
+        connection.execute("INSERT INTO done VALUES ('Der Hund.', 'The stored dog.', 0)")
+        connection.commit()
+    translated = memory.translate_texts(["Der Hund.", "Hund rennt."], "de", m2m100, tmp_path)
+    assert translated["Der Hund."].text == "The stored dog."
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_quality_counts_each_distinct_text_once():

@@ -1,0 +1,12 @@
+"""The message for a library that the full distribution has and the lite one lacks."""
+
+from nli.errors import InputError
+
+
+def missing_library_error(error: ModuleNotFoundError) -> InputError:
+    """Return a one-line error that names the library that `error` did not find, and the remedy."""
+    library = (error.name or str(error)).partition(".")[0]
+    return InputError(
+        f"This needs the library {library}, which is not installed. "
+        "Install the full rhd-nli in place of rhd-nli-lite."
+    )
