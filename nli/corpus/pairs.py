@@ -1,8 +1,6 @@
 """The pairs table: one row for each pair of a split."""
 
 import hashlib
-import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -12,19 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nli.core.progress import progress_bar
-from nli.corpus.columns import SIDES, Columns
+from nli.corpus.cleaning import clean_pair, clean_text
+from nli.corpus.columns import Columns
 from nli.corpus.labelling import Labelling
 from nli.corpus.labels import LABELS, can_score
-from nli.corpus.limits import check_pair, check_passage
 from nli.corpus.records import USUAL, Record, read_records, with_id
 from nli.errors import InputError
 from nli.formats.rows import UNDECODED, File, Row
 
-# Soft hyphens, zero-width spaces and marks of direction. Joiners stay in scripts that use them.
-INVISIBLE = re.compile(
-    r"[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]|(?<![^\0-\u052f])[\u200c\u200d]"
-)
-VISIBLE = re.compile(r"[^\0-\x20\x7f-\x9f]")  # neither a space nor a control character
 SCHEMA = pa.schema(
     {
         "file": pa.string(),
@@ -93,12 +86,6 @@ def text_id(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
-def clean_text(text: str) -> str:
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", INVISIBLE.sub("", text))
-    return " ".join(text.split())
-
-
 def records_of(rows: Iterable[dict[str, Any]], name: str) -> Iterator[Record]:
     """For pairs that come from no file."""
     return (Record(f"{name}, row {k}", Row(k, (), ()), fields) for k, fields in enumerate(rows, 1))
@@ -149,21 +136,13 @@ def collect(records: Iterable[Record], name: str, labelling: Labelling) -> Split
 
 def passages(fields: dict[str, Any], place: str) -> dict[str, Any]:
     """The premise and hypothesis, cleaned and within the limits, and their ids."""
-    pair: dict[str, Any] = {}
-    for side in SIDES:
-        value = "" if fields.get(side) is None else fields[side]
-        if (
-            not isinstance(value, str | int | float)
-            or value != value
-            or UNDECODED.search(str(value))
-        ):
-            raise InputError(f"{place}: the {side} is {repr(value)[:40]}. Write it as plain text.")
-        if not VISIBLE.search(text := clean_text(str(value))):
-            raise InputError(f"{place}: the {side} is empty. Fill it in, or remove the row.")
-        check_passage(text, f"{place}: the {side}")
-        pair[side], pair[f"{side}_id"] = text, text_id(text)
-    check_pair(pair["premise"].count(" ") + 1, pair["hypothesis"].count(" ") + 1, place)
-    return pair
+    premise, hypothesis = clean_pair(fields, place)
+    return {
+        "premise": premise,
+        "premise_id": text_id(premise),
+        "hypothesis": hypothesis,
+        "hypothesis_id": text_id(hypothesis),
+    }
 
 
 def _about(value: Any) -> str | None:

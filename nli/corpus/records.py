@@ -10,7 +10,7 @@ from nli.corpus.labels import plain
 from nli.errors import InputError
 from nli.formats.memory import Table
 from nli.formats.read import read_table_rows
-from nli.formats.rows import File, Row, is_blank, unguarded
+from nli.formats.rows import File, Row, is_blank, unescape_formulas
 
 USUAL = Columns()
 # By XNLI's code, which is also M2M100's: the name, and NLLB's code.
@@ -59,7 +59,7 @@ def read_records(file: File | Table, columns: Columns = USUAL) -> Iterator[Recor
                 "Fill in the row, or quote text that holds the separator."
             )
         if found.predictions and row.delimited:
-            row = whole = unguarded(row)
+            row = whole = unescape_formulas(row)
         if in_memory or not _repeats_header(whole, found, titles, place):
             yield Record(place, row, _fields(whole, found, place))
 

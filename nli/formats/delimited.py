@@ -7,7 +7,7 @@ from itertools import islice
 from statistics import median_high
 
 from nli.errors import InputError
-from nli.formats.rows import HEADER_WITHIN, File, Layout, Row, is_blank, read_lines
+from nli.formats.rows import HEADER_SEARCH_ROWS, File, Layout, Row, is_blank, read_lines
 
 SEPARATORS = "\t,;|"
 
@@ -31,7 +31,7 @@ class _Table:
 
     def _find_header(self) -> tuple[int, str, list[str]]:
         filled = (x for x in self._lines() if x[1].strip(f"{SEPARATORS} \r\n"))
-        if not (top := dict(islice(filled, HEADER_WITHIN))):
+        if not (top := dict(islice(filled, HEADER_SEARCH_ROWS))):
             raise InputError(f"{self.file} is empty. Add a header and pairs, or remove the file.")
         split = {each: {n: _cells(line, each) for n, line in top.items()} for each in SEPARATORS}
         for number in top:

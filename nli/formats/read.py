@@ -1,81 +1,66 @@
-"""Rows from a file of any type that we read."""
+"""Reads the rows of a file in any supported format, choosing the reader by the file's name."""
 
-import json
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from xml.etree.ElementTree import ParseError
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
-from nli.errors import InputError
 from nli.formats.delimited import read_delimited
 from nli.formats.objects import read_json, read_json_lines
-from nli.formats.rows import File, Layout, Row, is_blank, read_lines
-from nli.formats.workbook import read_workbook
+from nli.formats.rows import File, Layout, Row, damaged_file_error, read_lines
 
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".txt", ".parquet", ".xlsx")
+# Matches the first line of a file of JSON or JSON Lines.
 JSON = re.compile(r'\s*(\{\s*("|$)|\[\s*([\[{]|$))')
-DAMAGE = (
-    OSError,
-    EOFError,
-    KeyError,
-    zlib.error,
-    zipfile.BadZipFile,
-    ParseError,
-    pa.ArrowException,
-)
+# What reading a truncated or corrupt file raises. KeyError means that a zip file lacks a member.
+DAMAGED_FILE_ERRORS = (OSError, EOFError, KeyError, zlib.error, zipfile.BadZipFile)
 
 
 def suffix_of(file: File) -> str:
+    """Return the suffix of `file` in lower case, ignoring `.gz`: `.csv` for `Train.CSV.gz`."""
     return Path(file.name.lower().removesuffix(".gz")).suffix
 
 
 def stem_of(file: File) -> str:
+    """Return the name of `file` in lower case, without its suffix: `train` for `Train.CSV.gz`."""
     return Path(file.name.lower().removesuffix(".gz")).stem
 
 
 def read_table_rows(file: File, layout: Layout) -> Iterator[Row]:
-    readers = {
-        ".jsonl": read_json_lines,
-        ".ndjson": read_json_lines,
-        ".json": read_json,
-        ".parquet": _read_parquet,
-        ".xlsx": read_workbook,
-        ".csv": read_delimited,
-        ".tsv": read_delimited,
-    }
+    """Yield the rows of a file, skipping blank ones.
+
+    Args:
+        file: The file to read. If its suffix does not give the format, as with `.txt`, its first
+            line decides between JSON and delimited text.
+        layout: Gives the text encoding and recognises the header.
+
+    Raises:
+        InputError: If the file is damaged or is not a valid table.
+    """
     try:
-        if not (reader := readers.get(suffix_of(file))):
-            first = next(filter(str.strip, read_lines(file, layout.encoding)), "")
-            reader = read_json if JSON.match(first) else read_delimited
+        reader = _choose_reader(file, layout.encoding)
         yield from reader(file, layout)
-    except DAMAGE as error:
-        raise InputError(f"{file} cannot be read ({error}). Save or download it again.") from None
+    except DAMAGED_FILE_ERRORS as error:
+        raise damaged_file_error(file, error) from None
 
 
-def _read_parquet(file: File, layout: Layout) -> Iterator[Row]:
-    with file.open("rb") as raw:
-        table = pq.ParquetFile(raw, pre_buffer=False, buffer_size=1 << 20)
-        header, classes = table.schema_arrow.names, _classes(table.schema_arrow)
-        batches = (batch.columns for batch in table.iter_batches(4096))
-        rows = (
-            row for batch in batches for row in zip(*(x.to_pylist() for x in batch), strict=True)
-        )
-        for number, values in enumerate(rows, 1):
-            if not is_blank(values):
-                yield Row(number, header, values, classes)
+def _choose_reader(file: File, encoding: str) -> Callable[[File, Layout], Iterator[Row]]:
+    suffix = suffix_of(file)
+    if suffix in (".jsonl", ".ndjson"):
+        return read_json_lines
+    if suffix == ".json":
+        return read_json
+    if suffix in (".csv", ".tsv"):
+        return read_delimited
+    # The next two readers are imported only when needed, because pyarrow and openpyxl load slowly.
+    if suffix == ".parquet":
+        from nli.formats.parquet import read_parquet
 
+        return read_parquet
+    if suffix == ".xlsx":
+        from nli.formats.workbook import read_workbook
 
-def _classes(schema: pa.Schema) -> dict[str, list[str]]:
-    """Hugging Face's files say what their numbers mean."""
-    try:
-        features = json.loads(schema.metadata[b"huggingface"])["info"]["features"]
-        return {
-            k: list(map(str, about["names"])) for k, about in features.items() if "names" in about
-        }
-    except (AttributeError, TypeError, KeyError, ValueError):
-        return {}
+        return read_workbook
+    first_line = next(filter(str.strip, read_lines(file, encoding)), "")
+    return read_json if JSON.match(first_line) else read_delimited
