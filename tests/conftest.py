@@ -12,6 +12,7 @@ from filelock import FileLock
 from typer.testing import CliRunner
 
 from nli.cli.app import app
+from nli.core import program
 from nli.core.download import DownloadSettings
 from nli.text.syntax.parsers import fetch_parser
 from tests.support import tiny_stanza
@@ -24,6 +25,13 @@ def pytest_configure():
     """Under `nohup` or in the background, the programs that tests signal would inherit deafness."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+
+@pytest.fixture(autouse=True)
+def restored_process_state():
+    """Undo what a test changes in the whole process, such as a command's signal handlers."""
+    with program.restoring_state():
+        yield
 
 
 @pytest.fixture

@@ -8,8 +8,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from filelock import FileLock
-
 from nli.core.files import DRAFT_PREFIX, replacing_folder
 from nli.core.progress import say
 from nli.errors import InputError
@@ -42,6 +40,8 @@ def open_cached(
     folder = cache_root() / name
     with suppress(*DAMAGE):
         return open_folder(folder)
+    from filelock import FileLock
+
     with writing_to_cache():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):

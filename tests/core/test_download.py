@@ -1,10 +1,13 @@
+"""Checked downloads, from a server on loopback."""
+
 import hashlib
 import socket
 from dataclasses import replace
 
 import pytest
 
-from nli.core.download import Archive, DownloadSettings, Source, cached_folder, fetch
+from nli.core.cache import open_cached
+from nli.core.download import Archive, ArchiveMirror, DownloadSettings, fetch
 from nli.errors import InputError
 from tests.support.data import zipped
 
@@ -68,7 +71,9 @@ def test_a_cache_that_cannot_be_written_is_not_blamed_on_the_network(archive, ca
 
 def test_a_mirror_is_held_to_the_official_checksum(archive, server):
     server.files["/mirror"] = b"something else"
-    mirror = DownloadSettings(retries=0, sources={"snli": Source(url=f"{server.url}/mirror")})
+    mirror = DownloadSettings(
+        retries=0, sources={"snli": ArchiveMirror(url=f"{server.url}/mirror")}
+    )
     with pytest.raises(InputError, match=r"mirror.*its sha256 is not"):
         fetch(archive, mirror)
 
@@ -85,12 +90,22 @@ def test_a_folder_serves_instead_of_the_network(archive, server, tmp_path):
     assert not server.requests
 
 
+def test_a_mistyped_source_is_refused_with_the_valid_names():
+    settings = DownloadSettings(sources={"snlj": ArchiveMirror(url="unused")})
+    settings.refuse_unknown_sources(["snlj"])
+    with pytest.raises(ValueError, match=r"download\.sources\.snlj.*Use one of: snli, hans\."):
+        settings.refuse_unknown_sources(["snli", "hans"])
+
+
 def test_a_cached_folder_is_whole_or_absent(cache):
+    def file_names(folder):
+        return [path.name for path in folder.iterdir()]
+
     def fail(folder):
         (folder / "half").touch()
         raise OSError
 
     with pytest.raises(InputError, match="NLI_CACHE"):
-        cached_folder("thing", fail)
-    cached_folder("thing", lambda folder: (folder / "whole").touch())
-    assert [path.name for path in cached_folder("thing", fail).iterdir()] == ["whole"]
+        open_cached("thing", fail, file_names)
+    open_cached("thing", lambda folder: (folder / "whole").touch(), file_names)
+    assert open_cached("thing", fail, file_names) == ["whole"]

@@ -8,8 +8,6 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from filelock import FileLock
-
 from nli.core.cache import cache_root
 from nli.core.files import fingerprint, write_text
 from nli.core.hub.errors import download_failure, refusal
@@ -62,12 +60,13 @@ def _pinned_commit(name: str, lock: Path) -> str | None:
 
 
 def _pin(name: str, role: str, lock: Path) -> str:
+    from filelock import FileLock
+
     with FileLock(cache_root() / "locks" / fingerprint(str(lock.absolute()))):
         commit = _pinned_commit(name, lock)  # Another process may have pinned it meanwhile.
         if not commit:
-            commit = download_configuration(
-                name, role
-            ).name  # The cache names a folder by its commit.
+            # Hugging Face's cache names a model's folder after its commit.
+            commit = download_configuration(name, role).name
             write_text(lock, f"{_lock_text(lock).rstrip()}\n{name} {commit}\n".lstrip())
         return commit
 
