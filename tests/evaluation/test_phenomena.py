@@ -1,8 +1,10 @@
+"""Tagging pairs with linguistic phenomena, and accuracy by tag and by genre."""
+
 import pandas as pd
 import pytest
 
 from nli.corpus.pairs import build_split, records_of
-from nli.evaluation.breakdown import breakdown
+from nli.evaluation.breakdown import accuracy_by, breakdown
 from nli.evaluation.phenomena import tag_pairs
 from nli.text.syntax.store import triplet_table
 from nli.text.syntax.workers import distinct_texts
@@ -26,17 +28,17 @@ from nli.text.syntax.workers import distinct_texts
         ("Dogs run.", "Cats sleep" + " and sleep" * 7 + ".", "LONG_SENTENCE"),
     ],
 )
-def test_rules_on_real_parses(premise, hypothesis, tags, spacy_parser):
+def test_a_parsed_pair_gets_the_expected_tags(premise, hypothesis, tags, spacy_parser):
     fields = {"premise": premise, "hypothesis": hypothesis, "label": "neutral"}
     pairs = build_split(records_of([fields], "test"), "test").pairs
     texts = distinct_texts([pairs]).to_pydict()
-    assert tag_pairs(pairs, triplet_table(texts["text_id"], spacy_parser.parse(texts["text"]))) == [
-        tags
-    ]
+    triplets = triplet_table(texts["text_id"], spacy_parser.parse(texts["text"]))
+    assert tag_pairs(pairs, triplets) == [tags]
 
 
-def test_shares_are_of_the_pairs_whose_groups_are_known():
-    rows = pd.DataFrame(
+@pytest.mark.parametrize("table_type", [dict, pd.DataFrame])
+def test_pairs_with_a_missing_genre_or_tags_are_left_out_of_that_grouping(table_type):
+    rows = table_type(
         {
             "gold_label": list("aaaa"),
             "label": list("abab"),
@@ -45,6 +47,8 @@ def test_shares_are_of_the_pairs_whose_groups_are_known():
             "rule_tags": ["MODAL", "MODAL", "MODAL", ""],
         }
     )
+    assert accuracy_by(rows, "genre", "gold_label") == {"face to face a": 0.5, "slate a": 0}
+    # The values are: the way of grouping, the group, its size, its relative size, its accuracy.
     assert [list(group.values()) for group in breakdown(rows)] == [
         ["genre", "face to face", 2, 2 / 3, 0.5],
         ["genre", "slate", 1, 1 / 3, 0],
