@@ -12,15 +12,19 @@ Four rankings of a pair's words are compared:
 - `least_overlap`: the words that occur in only one of them come first.
 """
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from nli.errors import InputError
-from nli.inference.explain.explanation import Explanation
-from nli.nn.batch import Text, word_spans
+from nli.text.spans import TokenizedText, word_spans
+
+if TYPE_CHECKING:
+    from nli.inference.explain.explanation import Explanation
 
 DELETED_FRACTION = 0.2  # how much of each pair is deleted, counted in words
 RANKINGS = ("explanation", "random", "most_overlap", "least_overlap")
@@ -114,7 +118,7 @@ def _scored_words(explanation: Explanation) -> list[ScoredWord]:
         # A passage has one triplet for each token, and the token is the triplet's `dependent`.
         tokens = [triplet.dependent for triplet in passage.triplets]
         other_tokens = {triplet.dependent.lower() for triplet in other_passage.triplets}
-        spans = word_spans(Text(passage.text, tokens))
+        spans = word_spans(TokenizedText(passage.text, tokens))
         for token, triplet, (start, end) in zip(tokens, passage.triplets, spans, strict=True):
             if any(character.isalnum() for character in token):
                 push = triplet.push[explanation.label]
