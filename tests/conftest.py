@@ -1,3 +1,5 @@
+"""Fixtures that the whole test suite shares."""
+
 import os
 import shutil
 import signal
@@ -22,7 +24,10 @@ from tests.support.workspace import STAGES, Workspace
 
 
 def pytest_configure():
-    """Under `nohup` or in the background, the programs that tests signal would inherit deafness."""
+    """Stop ignoring SIGINT and SIGHUP, as pytest does under `nohup` or in the background.
+
+    The programs that tests start would ignore them too, and some tests send those signals.
+    """
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
@@ -36,7 +41,11 @@ def restored_process_state():
 
 @pytest.fixture
 def server():
-    """A loopback server. `files` maps a path to bytes, or to a list of answers given in turn."""
+    """An HTTP server on loopback, at `server.url`. `server.requests` counts requests by path.
+
+    `server.files` maps a path to its answer: bytes, an error status, or a list of such answers,
+    which are given one after another.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -76,12 +85,16 @@ def spacy_model():
 
 @pytest.fixture(scope="session")
 def spacy_parser(spacy_model):
+    """The loaded spaCy parser, without the step that normalizes its input."""
     return spacy_model.load().parser
 
 
 @pytest.fixture(scope="session")
 def built_once(tmp_path_factory):
-    """Gives a folder that `build` has filled, in whichever of this run's workers asked first."""
+    """A function `(name, build)` that returns a folder which `build` has filled.
+
+    Each folder is built once for the whole run, by whichever pytest-xdist worker asks first.
+    """
     root = tmp_path_factory.getbasetemp()
     root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
 
@@ -98,6 +111,8 @@ def built_once(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def stanza_folder(built_once):
+    """A folder of tiny Stanza models, which are trained for the tests."""
+
     def train(folder):
         command = [sys.executable, tiny_stanza.__file__, folder]
         result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
@@ -108,18 +123,19 @@ def stanza_folder(built_once):
 
 @pytest.fixture
 def loaded_parser(spacy_parser, monkeypatch):
-    """Predictors and stages share the session's parser, which takes seconds to load."""
+    """Make predictors and stages reuse `spacy_parser`, since loading it takes seconds."""
     monkeypatch.setattr("nli.text.syntax.spacy_parser.SpacyParser", lambda *_: spacy_parser)
 
 
 @pytest.fixture(scope="session")
 def model_folder(tmp_path_factory, spacy_model):
+    """The folder of a small saved RHD model."""
     return save_model(tmp_path_factory.mktemp("models") / "rhd", spacy_model)
 
 
 @pytest.fixture
 def nli(model_folder, loaded_parser):
-    """Runs a command on that model, and returns what it printed."""
+    """A function that runs an `nli` command on `model_folder`, and returns its standard output."""
 
     def run(command, *arguments, stdin=None):
         words = [command, "--model", *map(str, (model_folder, *arguments))]
@@ -131,6 +147,7 @@ def nli(model_folder, loaded_parser):
 
 
 def first_run(root):
+    """Make a workspace in `root`, run the whole pipeline there on toy data, and commit."""
     workspace = Workspace.of_checkout(root, "sample", {"data.corpus": "folder"})
     for split, nouns in {"train": "dog cat secretword", "dev": "bird", "test": "horse"}.items():
         (root / f"data/user/{split}.jsonl").write_text(json_lines(toy_rows(nouns)))

@@ -1,4 +1,4 @@
-"""Batches of texts for a model that pads them."""
+"""Grouping inputs of similar length into batches, so that little of a batch is padding."""
 
 from collections.abc import Iterator
 
@@ -6,9 +6,20 @@ import numpy as np
 
 
 def by_length(lengths: np.ndarray, budget: int, most: int | None = None) -> Iterator[np.ndarray]:
-    """Inputs of like length together, to save padding. Longest first, to show a lack of memory."""
-    order, start = np.argsort(-lengths, kind="stable"), 0
-    while start < len(order):
-        size = min(max(budget // lengths[order[start]], 1), most or len(order))
-        yield order[start : start + size]
-        start += size
+    """Yield the indices of each batch's inputs.
+
+    The longest inputs come first, so that a lack of memory shows at the start of a run.
+
+    Args:
+        lengths: The length of each input, in tokens or any other unit.
+        budget: The largest padded size of a batch: its number of inputs times its longest length.
+            An input that is longer than this is a batch by itself.
+        most: The largest number of inputs in a batch, or None for no such limit.
+    """
+    longest_first = np.argsort(-lengths, kind="stable")
+    start = 0
+    while start < len(longest_first):
+        fit_in_budget = max(budget // lengths[longest_first[start]], 1)
+        batch_size = min(fit_in_budget, most or len(longest_first))
+        yield longest_first[start : start + batch_size]
+        start += batch_size

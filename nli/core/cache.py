@@ -1,4 +1,7 @@
-"""The cache that all of a user's workspaces share. A damaged folder in it is built again."""
+"""The user's cache folder, which holds downloads and the files that are converted from them.
+
+All of a user's projects share the cache. An entry that is found to be damaged is built again.
+"""
 
 import errno
 import os
@@ -16,15 +19,16 @@ Opened = TypeVar("Opened")
 
 
 class ChecksumError(Exception):
-    """A file in the cache is no longer as it was written."""
+    """A file in the cache does not match the checksum that was recorded for it."""
 
 
-# Opening a damaged folder raises one of these: a file has changed, is missing, or is not the JSON
-# that it was.
+# The exceptions that opening a damaged folder can raise, because a file in it has changed, is
+# missing, or does not hold the expected JSON.
 DAMAGE = ChecksumError, OSError, ValueError, KeyError, TypeError
 
 
 def cache_root() -> Path:
+    """Return the cache folder: `NLI_CACHE` if that is set, or else `rhd-nli` in the usual place."""
     default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "rhd-nli")
     return Path(os.environ.get("NLI_CACHE") or default).absolute()
 
@@ -32,10 +36,22 @@ def cache_root() -> Path:
 def open_cached(
     name: str, build: Callable[[Path], object], open_folder: Callable[[Path], Opened]
 ) -> Opened:
-    """Return what `open_folder` makes of the cache's folder `name`.
+    """Open a folder in the cache, and build it first if it is missing or damaged.
 
-    If it raises an error in `DAMAGE`, one process fills a new folder with `build` while any others
-    wait. Nothing is written or locked while the folder is intact, so the cache may be read-only.
+    One process builds the folder while any others wait. Nothing is written or locked while the
+    folder is intact, so the cache may then be read-only.
+
+    Args:
+        name: The folder's path, relative to the cache.
+        build: A function that fills the empty folder that it is given.
+        open_folder: A function that reads the folder. It must raise one of the exceptions in
+            `DAMAGE` if the folder is missing or damaged.
+
+    Returns:
+        The value that `open_folder` returns.
+
+    Raises:
+        InputError: The cache cannot be written, or the newly built folder is damaged too.
     """
     folder = cache_root() / name
     with suppress(*DAMAGE):
@@ -58,7 +74,8 @@ def open_cached(
 
 
 def _rebuild(folder: Path, build: Callable[[Path], object]) -> None:
-    """The caller holds the folder's lock, so any draft of it was left by a killed process."""
+    """Replace `folder` with a newly built one. The caller must hold the folder's lock."""
+    # No other process is building the folder, so any draft of it was left by a killed one.
     for abandoned in list(folder.parent.glob(f"{DRAFT_PREFIX}*/{folder.name}")):
         shutil.rmtree(abandoned.parent, ignore_errors=True)
     if folder.exists():
@@ -71,7 +88,7 @@ def _rebuild(folder: Path, build: Callable[[Path], object]) -> None:
 
 @contextmanager
 def writing_to_cache() -> Iterator[None]:
-    """Report an `OSError` in the block as a fault of the cache, with the remedy."""
+    """Turn an `OSError` in the block into an `InputError` about an unwritable cache."""
     try:
         yield
     except OSError as error:
@@ -82,8 +99,11 @@ def writing_to_cache() -> Iterator[None]:
 
 
 def is_write_failure(error: Exception) -> bool:
-    """Whether a download failed because of the disk. Network errors are `OSError`s too."""
+    """Return whether `error` comes from the disk, and not from the network.
+
+    The type of the exception does not tell, because network errors are `OSError`s too.
+    """
     no_room = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
     no_access = errno.EROFS, errno.ENOTDIR, errno.EEXIST
-    number = getattr(error, "errno", None)
-    return isinstance(error, PermissionError) or number in no_room + no_access
+    error_number = getattr(error, "errno", None)
+    return isinstance(error, PermissionError) or error_number in no_room + no_access

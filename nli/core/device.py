@@ -1,4 +1,4 @@
-"""Where models run."""
+"""Choosing the device that torch runs models on, and tuning the process for it."""
 
 import ctypes
 import os
@@ -13,18 +13,24 @@ from nli.core import program
 from nli.core.processes import Ranks
 from nli.errors import InputError
 
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, MADV_HUGEPAGE = -1, -3, 14  # from glibc's headers
+# Arguments of `mallopt` and `madvise`, with the values that glibc's headers give them.
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, MADV_HUGEPAGE = -1, -3, 14
 
 
 def gpu_count() -> int:
-    """`device_count` alone also counts cards whose driver does not match."""
+    """Return the number of CUDA GPUs that torch can use."""
+    # `device_count` alone would also count GPUs whose driver does not match this build of torch.
     return torch.cuda.device_count() if torch.cuda.is_available() else 0
 
 
 def best_device(asked: torch.device | str | None = None) -> torch.device:
-    """The one asked for, or this rank's GPU if the machine has any, or the CPU.
+    """Return the device `asked` for, or by default a GPU if there is one, and otherwise the CPU.
 
-    In our own programs, the process is also made ready for it.
+    Under torchrun, each process gets the GPU of its local rank. In this project's own commands
+    and stages (see `nli.core.program`), this also tunes the whole process for the device.
+
+    Raises:
+        InputError: The device does not exist or cannot be used.
     """
     rank = Ranks.current().local_rank
     try:
@@ -43,40 +49,43 @@ def best_device(asked: torch.device | str | None = None) -> torch.device:
 
 @contextmanager
 def seeded(seed: int, device: torch.device) -> Iterator[None]:
-    """The process gets its own random state back afterwards."""
+    """Seed torch with `seed` in the block, and then restore the CPU's and `device`'s generators."""
     with torch.random.fork_rng([device] if device.type == "cuda" else []):
         torch.manual_seed(seed)
         yield
 
 
 def has_bf16(device: torch.device) -> bool:
-    """Whether it multiplies bfloat16 in hardware."""
+    """Return whether `device` has hardware support for bfloat16 matrix products."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def hardware(device: torch.device) -> str:
-    """What a timing was taken on."""
+    """Describe `device` for a report of timings: a GPU's name, or a CPU's name and threads."""
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)
     threads = torch.get_num_threads()
-    return f"{torch.cpu.get_capabilities()['cpu_name']}, {threads} thread{'s' * (threads > 1)}"
+    unit = "threads" if threads > 1 else "thread"
+    return f"{torch.cpu.get_capabilities()['cpu_name']}, {threads} {unit}"
 
 
 @cache
 def _reuse_freed_memory() -> None:
-    """By default glibc returns large blocks to the system, and every step faults them in anew.
+    """Make glibc's `malloc` keep freed memory for reuse.
 
-    Here it keeps all but the very largest. The first half gigabyte, which costs nothing until it
-    is used, gets huge pages.
+    By default it returns large blocks to the system, so that every batch pays for the same page
+    faults again. After this call it keeps all blocks of up to 32 MB. The first 512 MB of the heap
+    are also marked for huge pages, which costs no memory until they are used.
     """
     if platform.libc_ver()[0] != "glibc":
         return
     libc = ctypes.CDLL(None)
-    libc.mallopt(M_MMAP_THRESHOLD, 2**25)  # the most that it takes
+    libc.mallopt(M_MMAP_THRESHOLD, 2**25)  # glibc accepts no larger value.
     libc.mallopt(M_TRIM_THRESHOLD, 2**30)
-    libc.valloc.restype, size = ctypes.c_void_p, ctypes.c_size_t(2**24)
+    libc.valloc.restype = ctypes.c_void_p
+    size = ctypes.c_size_t(2**24)
     blocks = [ctypes.c_void_p(libc.valloc(size)) for _ in range(32)]
     for block in blocks:
         libc.madvise(block, size, MADV_HUGEPAGE)
@@ -85,15 +94,17 @@ def _reuse_freed_memory() -> None:
 
 
 def _prefer_onednn() -> None:
-    """On AMD's chips MKL leaves AVX-512 unused, and oneDNN's float32 product is twice as fast.
+    """On AMD's CPUs, make torch multiply float32 matrices with oneDNN, at twice the speed.
 
-    PyTorch sends float32 products to oneDNN only with leave to round them to bfloat16. oneDNN
-    rounds only on AMX, which these chips lack, and a trial product makes sure of that.
+    torch's default library, MKL, does not use AVX-512 on these CPUs. torch uses oneDNN for float32
+    only if it is allowed to round the inputs to bfloat16. oneDNN in fact rounds only on CPUs with
+    Intel's AMX instructions, which AMD's lack. A trial product confirms that nothing is rounded.
     """
     cpu = torch.cpu.get_capabilities()
     if not ("AMD" in cpu["cpu_name"] and cpu.get("avx512_bf16")):
         return
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "4096")  # a kernel for each shape
+    # oneDNN compiles a kernel for each shape of matrix, and batches have many different shapes.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "4096")
     matmul = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
     matmul.fp32_precision = "bf16"
     trial = torch.full((256, 256), 1 + 2**-20)

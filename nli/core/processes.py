@@ -1,4 +1,4 @@
-"""This process among others: its cores, its rank under torchrun, and its parent."""
+"""Helpers for running several processes: counting cores, torchrun's ranks, and orphan cleanup."""
 
 import os
 import threading
@@ -11,12 +11,24 @@ from typing import Self
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Return the number of CPU cores that this process is allowed to run on."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 @dataclass(frozen=True)
 class Ranks:
-    """Where this process stands among those that torchrun started. Alone, it is rank 0 of 1."""
+    """The position of this process among the processes that torchrun started.
+
+    The defaults describe a process that runs alone.
+
+    Attributes:
+        rank: The index of this process among those on all machines.
+        world: The number of processes on all machines.
+        local_rank: The index of this process among those on this machine.
+        local_world: The number of processes on this machine.
+    """
 
     rank: int = 0
     world: int = 1
@@ -25,12 +37,14 @@ class Ranks:
 
     @classmethod
     def current(cls) -> Self:
+        """Return the ranks of this process, from the environment variables that torchrun sets."""
         if "TORCHELASTIC_RUN_ID" not in os.environ:
             return cls()
         names = ("RANK", "WORLD_SIZE", "LOCAL_RANK", "LOCAL_WORLD_SIZE")
         return cls(*(int(os.environ[name]) for name in names))
 
     def wait_for_all(self) -> None:
+        """Wait until every rank has called this. Use it inside `process_group`."""
         if self.world > 1:
             from torch import distributed
 
@@ -39,7 +53,11 @@ class Ranks:
 
 @contextmanager
 def process_group(backend: str = "gloo") -> Iterator[Ranks]:
-    """Join the other ranks, if there are any."""
+    """Connect to torchrun's other processes for the block, if there are any, and yield the ranks.
+
+    Args:
+        backend: The backend of `torch.distributed`, such as "gloo" for CPUs or "nccl" for GPUs.
+    """
     ranks = Ranks.current()
     if ranks.world == 1:
         yield ranks
@@ -53,7 +71,10 @@ def process_group(backend: str = "gloo") -> Iterator[Ranks]:
 
 
 def exit_with_parent(parent: int) -> None:
-    """A child that outlived a killed run would go on writing beside the resumed one."""
+    """Make this process exit as soon as its parent, whose process id is `parent`, has died.
+
+    Otherwise the child of a killed run would keep writing files while the run is being resumed.
+    """
 
     def watch() -> None:
         while os.getppid() == parent:

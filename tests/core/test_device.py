@@ -1,3 +1,5 @@
+"""Tuning the process for its device."""
+
 import torch
 
 from nli.core import program

@@ -43,19 +43,19 @@ def test_a_failed_download_leaves_nothing(archive, server, cache, answer, cause)
 
 
 def test_no_network(archive):
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        url = f"http://127.0.0.1:{deaf.getsockname()[1]}/a.zip"
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{not_listening.getsockname()[1]}/a.zip"
         with pytest.raises(InputError, match=r"connection failed.*Check the network"):
             fetch(replace(archive, url=url), ONCE)
 
 
-def test_a_damaged_cache_is_mended(archive):
+def test_a_damaged_cache_is_downloaded_again(archive):
     fetch(archive, ONCE).write_bytes(b"damaged")
     assert fetch(archive, ONCE).read_bytes() == CONTENT
 
 
-def test_a_damaged_archive_with_no_published_checksum_is_mended(archive, server):
+def test_a_damaged_archive_with_no_published_checksum_is_downloaded_again(archive, server):
     server.files["/a.zip"] = content = zipped({"a.txt": CONTENT})
     archive = replace(archive, sha256="")
     fetch(archive, ONCE).write_bytes(content[:40] + bytes(10) + content[50:])

@@ -1,4 +1,4 @@
-"""Against a hub on loopback, through Hugging Face's own client."""
+"""Downloading hub models with Hugging Face's own client, from a stand-in hub on loopback."""
 
 import json
 import subprocess
@@ -9,21 +9,24 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from nli.core.hub import pinned
+from nli.core.hub.download import pinned_name
 from nli.errors import InputError
 from tests.support.loopback_hub import files_in, loopback_hub
 from tests.support.tiny_architectures import tiny_architecture
 
-# It prints the value of each line that it is sent, or the line's refusal.
+# The client reads its settings at import, so it runs in a process of its own. This program
+# evaluates each line of its input, and prints the value or the message of the `InputError`.
 PROGRAM = """
 import sys
 from pathlib import Path
-from nli.catalog.names import locate
+from nli.core.hub.download import pinned_name
+from nli.core.hub.loading import load_model, load_pretrained
 from nli.errors import InputError
+from nli.store.locate import locate
 
 def classifier(name):
     import torch
-    from nli.catalog.classifier import Classifier
+    from nli.store.classifier import Classifier
     return Classifier(locate(name).name, "model", torch.device("cpu"))
 
 for line in sys.stdin:
@@ -43,7 +46,7 @@ UNNEEDED = {
 
 @contextmanager
 def client(hub, folder):
-    """A function that evaluates a line in another process, which must leave stderr empty."""
+    """Yield a function that evaluates a line in another process, which must leave stderr empty."""
     options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     options["env"] = hub.environment | {"NLI_CACHE": str(folder / "cache")}
     with (
@@ -84,8 +87,8 @@ def bert(width):
 
 def test_a_model_stays_at_the_revision_first_fetched(hub, evaluate, tmp_path):
     def load(lock):
-        name = evaluate(f"hub.pinned('owner/moving', 'encoder', Path('{tmp_path / lock}'))")
-        return name, evaluate(f"hub.load('AutoConfig', '{name}', 'encoder').hidden_size")
+        name = evaluate(f"pinned_name('owner/moving', 'encoder', Path('{tmp_path / lock}'))")
+        return name, evaluate(f"load_pretrained('AutoConfig', '{name}', 'encoder').hidden_size")
 
     first = hub.publish("owner/moving", bert(12))
     assert load("first.lock") == (first, "12")
@@ -103,7 +106,7 @@ def test_a_classifier_fetches_only_what_it_needs_and_only_once(hub, evaluate, tm
     predict = "classifier('owner/nli').probabilities(['a'], ['b'], ['']).tolist()"
     answer = evaluate(predict)
     assert sum(json.loads(answer)[0]) == pytest.approx(1) and hub.fetched == set(files)
-    assert evaluate("sorted(x.name for x in locate('owner/nli').files)") == str(sorted(files))
+    assert evaluate("sorted(file.name for file in locate('owner/nli').files)") == str(sorted(files))
 
     hub.requests.clear()
     assert evaluate(predict) == answer and hub.requests == []
@@ -124,7 +127,7 @@ def test_a_pickle_is_fetched_for_an_encoder_but_never_for_a_classifier(hub, eval
     name = hub.publish("owner/pickled", files_in(tmp_path))
     assert "a pickle could run code" in evaluate(f"classifier('{name}').model")
     assert "pytorch_model.bin" not in hub.fetched
-    assert evaluate(f"hub.load_model('AutoModel', '{name}', 'encoder').config.hidden_size") == "16"
+    assert evaluate(f"load_model('AutoModel', '{name}', 'encoder').config.hidden_size") == "16"
 
 
 def test_one_of_our_folders_comes_with_its_encoder(hub, evaluate):
@@ -165,6 +168,12 @@ def test_a_cache_that_cannot_be_written_serves_its_pins_and_is_named_otherwise(c
     cache.mkdir()
     (cache / "locks").touch()  # A file in the folder's place stops even root from writing.
     (cache / "hub.lock").write_text(f"owner/model {'1' * 40}\n")
-    assert pinned("owner/model", "model") == f"owner/model@{'1' * 40}"
-    with pytest.raises(InputError, match=f"the cache {cache} writable, or set NLI_CACHE"):
-        pinned("owner/other", "model")
+    assert pinned_name("owner/model", "model") == f"owner/model@{'1' * 40}"
+    with pytest.raises(InputError, match=f"The cache {cache} cannot be written.*NLI_CACHE"):
+        pinned_name("owner/other", "model")
+
+
+def test_an_unusable_lock_file_is_not_blamed_on_the_cache(cache, tmp_path):
+    (lock := tmp_path / "hub.lock").mkdir()
+    with pytest.raises(InputError, match=f"cannot be recorded in {lock}"):
+        pinned_name("owner/model", "model", lock)

@@ -1,3 +1,5 @@
+"""A signal stops a command or a stage cleanly, and leaves its output file as it was."""
+
 import os
 import signal
 import subprocess
@@ -5,6 +7,8 @@ import sys
 
 import pytest
 
+# This program evaluates `scenario` while it is replacing the file `target`. Each scenario sends
+# the program the signal `number` at a different awkward moment.
 PROGRAM = """
 import os, signal, sys, time
 from pathlib import Path
@@ -14,7 +18,7 @@ from nli.core.files import replacing
 from nli.core.progress import progress_bar
 from nli.errors import InputError
 
-door, fate, number, target = sys.argv[1:]
+entry_point, scenario, number, target = sys.argv[1:]
 
 def interrupt(*_):
     signal.raise_signal(int(number))
@@ -37,7 +41,7 @@ def twice():
     finally:
         interrupt()
 
-def upon(event):
+def interrupt_at(event):
     # Interrupt a second draft as soon as its folder is made, or as it is about to be removed.
     def watch(frame, kind, function):
         if (kind, getattr(function, "__name__", "")) == event:
@@ -72,20 +76,29 @@ def while_serving():
 def job():
     with replacing(Path(target)) as draft:
         draft.write_text("new")
-        eval(fate)
+        eval(scenario)
 
 sys.argv[1:] = ["job"]
-main() if door == "command" else (program.start(), job())
+main() if entry_point == "command" else (program.start(), job())
 """
-FATES = "interrupt()", "replaced(InputError)", "replaced(ValueError)", "dropped()", "dropped(True)"
+SCENARIOS = (
+    "interrupt()",
+    "replaced(InputError)",
+    "replaced(ValueError)",
+    "dropped()",
+    "dropped(True)",
+)
 
 
-def run(door, fate, number, folder, prefix=(), stderr=subprocess.PIPE):
-    """What the program printed, its exit status, and what its target holds. No draft may stay."""
+def run(entry_point, scenario, number, folder, prefix=(), stderr=subprocess.PIPE):
+    """Return the program's stdout, stderr and exit status, and its target's content.
+
+    This also checks that no draft file is left behind.
+    """
     target = folder / "answers"
     target.write_text("old")
     done = subprocess.run(
-        [*prefix, sys.executable, "-c", PROGRAM, door, fate, str(int(number)), target],
+        [*prefix, sys.executable, "-c", PROGRAM, entry_point, scenario, str(int(number)), target],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=stderr,
@@ -96,27 +109,34 @@ def run(door, fate, number, folder, prefix=(), stderr=subprocess.PIPE):
     return done.stdout, done.stderr, done.returncode, target.read_text()
 
 
-@pytest.mark.parametrize("fate", FATES)
+@pytest.mark.parametrize("scenario", SCENARIOS)
 @pytest.mark.parametrize(
-    ("door", "number"),
+    ("entry_point", "number"),
     [("command", signal.SIGINT), ("stage", signal.SIGTERM), ("stage", signal.SIGHUP)],
 )
-def test_a_signal_ends_the_program_whatever_becomes_of_its_exception(door, number, fate, tmp_path):
-    assert run(door, fate, number, tmp_path) == ("", "Interrupted.\n", 128 + number, "old")
+def test_a_signal_ends_the_program_even_if_its_exception_is_lost(
+    entry_point, number, scenario, tmp_path
+):
+    assert run(entry_point, scenario, number, tmp_path) == (
+        "",
+        "Interrupted.\n",
+        128 + number,
+        "old",
+    )
 
 
 @pytest.mark.parametrize(
-    "fate",
+    "scenario",
     [
         "twice()",
         "in_workers()",
         "while_serving()",
-        "upon(('c_return', 'mkdir'))",
-        "upon(('c_call', 'rmdir'))",
+        "interrupt_at(('c_return', 'mkdir'))",
+        "interrupt_at(('c_call', 'rmdir'))",
     ],
 )
-def test_a_hang_up_leaves_nothing_behind(fate, tmp_path):
-    assert run("command", fate, signal.SIGHUP, tmp_path) == ("", "Interrupted.\n", 129, "old")
+def test_a_hang_up_leaves_nothing_behind(scenario, tmp_path):
+    assert run("command", scenario, signal.SIGHUP, tmp_path) == ("", "Interrupted.\n", 129, "old")
 
 
 def test_a_hang_up_needs_no_terminal(tmp_path):

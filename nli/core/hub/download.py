@@ -1,43 +1,66 @@
-"""Hugging Face models, by a folder or by `owner/name@revision`.
+"""Downloading the files of Hugging Face models, and pinning each model to one commit.
 
-Files are downloaded in steps, each when it is first needed: the configuration, the tokenizer and
-the weights. transformers is only ever given a folder, so it makes no requests of its own.
+In this module, a model's `name` is either a local folder, which is used as it is, or a name on the
+hub: `owner/model` or `owner/model@revision`. Its `role` is the word by which error messages refer
+to it, such as "teacher".
+
+The configuration, the tokenizer and the weights are downloaded separately, each when it is first
+needed. transformers is only ever given a folder, so it makes no requests of its own.
 """
 
 import re
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
-from nli.core.cache import cache_root
+from nli.core.cache import cache_root, writing_to_cache
 from nli.core.files import fingerprint, write_text
 from nli.core.hub.errors import download_failure, refusal
 from nli.core.hub.quiet import download_bar
 from nli.errors import InputError
 
-CONFIGURATIONS = ("config.json", "model.json")  # transformers' models have one, and ours the other
+# A transformers model has config.json, and a model saved by this project has model.json.
+CONFIGURATIONS = ("config.json", "model.json")
+# These patterns match the configuration, the tokenizer's files and the model card.
 SMALL_FILES = ("*.json", "*.txt", "*.model", "*.spm", "*.codes", "*.tokenizer", "README.md")
 SAFETENSORS = ("model.safetensors", "model*-of-*.safetensors")
+COMMIT_LENGTH = 40  # hexadecimal digits
 PICKLES = ("pytorch_model.bin", "pytorch_model-*-of-*.bin")
 
 
 def split_revision(name: str) -> tuple[str, str | None]:
+    """Split `name` at its @ into the model and the revision, which is None if there is none."""
+    if Path(name).is_dir():
+        return name, None
     model, _, revision = name.partition("@")
-    return (name, None) if Path(name).is_dir() else (model, revision or None)
+    return model, revision or None
 
 
 def public_name(name: str) -> str:
-    """For what is shared. A whole path would give away its user's name and folders."""
+    """Return `name` in a form that is safe to record in files that may be shared.
+
+    An absolute path would reveal the user's name and folders, so only its last part is kept.
+    """
     return Path(name).name if Path(name).is_absolute() else name
 
 
 def local_files(name: str) -> list[Path]:
+    """Return the files directly in the folder `name`, sorted. A name on the hub has none."""
     return sorted(filter(Path.is_file, Path(name).glob("*")))
 
 
 def pinned_name(name: str, role: str, lock: Path | None = None) -> str:
-    """The name with the commit that it had when `lock`, or else the cache, first met it."""
+    """Return `owner/model@commit`, with the commit that the model had when it was first used.
+
+    Pinning keeps results the same when a model's owner updates it.
+
+    Args:
+        name: The model's name. A folder, or a name with a full commit, is returned unchanged.
+        role: The word for the model in error messages.
+        lock: The file that records each model's commit. The default is `hub.lock` in the cache.
+    """
     model, revision = split_revision(name)
-    if Path(name).is_dir() or len(revision or "") == 40:
+    if Path(name).is_dir() or len(revision or "") == COMMIT_LENGTH:
         return name
     lock = lock or cache_root() / "hub.lock"
     try:
@@ -45,8 +68,8 @@ def pinned_name(name: str, role: str, lock: Path | None = None) -> str:
         commit = _pinned_commit(name, lock) or _pin(name, role, lock)
     except OSError as error:
         raise InputError(
-            f"The revision of {name} cannot be recorded in {lock} ({error.strerror}). Make that "
-            f"file and the cache {cache_root()} writable, or set NLI_CACHE to another folder."
+            f"The revision of {name} cannot be recorded in {lock} ({error.strerror}). "
+            "Make that file and its folder writable."
         ) from None
     return f"{model}@{commit}"
 
@@ -56,13 +79,18 @@ def _lock_text(lock: Path) -> str:
 
 
 def _pinned_commit(name: str, lock: Path) -> str | None:
+    """Return the commit on the lock file's line "<name> <commit>", if there is such a line."""
     return dict(re.findall(r"(?m)^(\S+) ([0-9a-f]{40})\b", _lock_text(lock))).get(name)
 
 
 def _pin(name: str, role: str, lock: Path) -> str:
+    """Look up the model's current commit, add it to the lock file, and return it."""
     from filelock import FileLock
 
-    with FileLock(cache_root() / "locks" / fingerprint(str(lock.absolute()))):
+    mutex = FileLock(cache_root() / "locks" / fingerprint(str(lock.absolute())))
+    with ExitStack() as held:
+        with writing_to_cache():
+            held.enter_context(mutex)
         commit = _pinned_commit(name, lock)  # Another process may have pinned it meanwhile.
         if not commit:
             # Hugging Face's cache names a model's folder after its commit.
@@ -72,26 +100,36 @@ def _pin(name: str, role: str, lock: Path) -> str:
 
 
 def download_configuration(name: str, role: str) -> Path:
-    """The model's folder, with at least its configuration and any card in it."""
+    """Download the configuration and any model card of the model `name`, and return its folder."""
     folder = _fetch(name, role, [*CONFIGURATIONS, "README.md"])
     if not _has_any(folder, CONFIGURATIONS):
         raise refusal(name, role, "it has no config.json. Name a model in transformers' layout.")
     return folder
 
 
-def download_model(name: str, role: str, *more: str) -> Path:
-    """A folder with its configuration, vocabulary and safetensors, and no code or pickle.
+def download_model(name: str, role: str, *more_patterns: str) -> Path:
+    """Download a model's configuration, tokenizer and safetensors, and return its folder.
 
-    The only subfolder that is fetched is `encoder/`, which one of our own models may have.
+    No code or pickle is downloaded. The only subfolder that is downloaded is `encoder/`, which a
+    model saved by this project may have.
+
+    Args:
+        name: The model's name.
+        role: The word for the model in error messages.
+        *more_patterns: Glob patterns of further files to download.
     """
-    folder = _fetch(name, role, [*SMALL_FILES, *SAFETENSORS, "weights.safetensors", *more])
+    folder = _fetch(name, role, [*SMALL_FILES, *SAFETENSORS, "weights.safetensors", *more_patterns])
     if (folder / "model.json").is_file():
-        _fetch(name, role, ["model.json", *(f"encoder/{x}" for x in SMALL_FILES)], subfolders=True)
+        encoder_files = [f"encoder/{pattern}" for pattern in SMALL_FILES]
+        _fetch(name, role, ["model.json", *encoder_files], subfolders=True)
     return folder
 
 
 def _fetch(name: str, role: str, patterns: Sequence[str], subfolders: bool = False) -> Path:
-    """The model's folder, with the files that match. Cached files of a commit need no request."""
+    """Download the model's files that match `patterns`, and return its folder.
+
+    If the name includes a commit and the files are already cached, no request is made.
+    """
     if Path(name).is_dir():
         return Path(name)
     from huggingface_hub import snapshot_download
@@ -115,18 +153,24 @@ def _has_any(folder: Path, patterns: Sequence[str]) -> bool:
 
 
 def download_tokenizer(name: str, role: str) -> Path:
-    """The model's folder, with its configuration and its tokenizer's files."""
+    """Download the configuration and tokenizer of the model `name`, and return its folder."""
     return _fetch(name, role, SMALL_FILES)
 
 
 def download_weights(name: str, role: str, pickles: bool) -> Path:
-    """The model's folder with its weights. A pickle is fetched only if there is nothing else."""
+    """Download a model's weights, configuration and tokenizer, and return its folder.
+
+    Args:
+        name: The model's name.
+        role: The word for the model in error messages.
+        pickles: Whether to accept pickled weights if the model has no safetensors.
+    """
     folder = _fetch(name, role, [*SMALL_FILES, *SAFETENSORS])
     if _has_any(folder, SAFETENSORS):
         return folder
     if not pickles:
         raise InputError(
             f"The {role} {name} has no weights as safetensors, and a pickle could run code. "
-            "Choose another, or convert it."
+            "Choose another model, or convert its weights to safetensors."
         )
     return _fetch(name, role, [*SMALL_FILES, *PICKLES])

@@ -1,14 +1,21 @@
-"""One line, with the cause and the remedy, for a Hugging Face model that cannot be loaded."""
+"""One-line error messages for a Hugging Face model that cannot be downloaded or loaded."""
 
 from nli.errors import InputError
 
 
 def refusal(name: str, role: str, reason: str) -> InputError:
+    """Return the error for a model that cannot be loaded.
+
+    Args:
+        name: The model's folder, or its name on the hub.
+        role: The word for the model, such as "teacher".
+        reason: The cause and the remedy, starting in lower case.
+    """
     return InputError(f"The {role} {name} cannot be loaded: {reason}")
 
 
 def download_failure(error: Exception) -> str:
-    """Why a download failed and what to do about it, in place of the client's HTTP status."""
+    """Return the cause and the remedy for an `error` that the hub's client raised in a download."""
     from huggingface_hub import constants, errors
 
     if isinstance(error, errors.GatedRepoError):
@@ -49,4 +56,5 @@ def download_failure(error: Exception) -> str:
 
 
 def first_line(error: Exception) -> str:
+    """Return the first line of the message of `error`, cut to 200 characters."""
     return str(error).strip()[:200].partition("\n")[0]

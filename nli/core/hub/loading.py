@@ -9,11 +9,21 @@ from nli.core.hub.inputs import correct_tokenizer
 from nli.core.hub.quiet import quiet_transformers
 from nli.errors import InputError
 
-FEWEST_PIECES = 10  # A vocabulary that transformers makes up has little but its special tokens.
+# If a model has no tokenizer files, transformers makes up a vocabulary that holds little more than
+# the special tokens. A real vocabulary has at least this many others.
+FEWEST_ORDINARY_TOKENS = 10
 
 
 def load_pretrained(kind: str, name: str, role: str, **options: Any) -> Any:
-    """`kind` is one of transformers' Auto classes. No code from the model's files is run."""
+    """Download and load a configuration, a tokenizer or a model, without running its own code.
+
+    Args:
+        kind: The name of one of transformers' Auto classes, such as "AutoConfig".
+        name: The model's folder, or its name on the hub.
+        role: The word for the model in error messages.
+        **options: Further arguments for `from_pretrained`. With `use_safetensors=True`, a model
+            that has only pickled weights is refused.
+    """
     import transformers
 
     if kind == "AutoConfig":
@@ -26,15 +36,21 @@ def load_pretrained(kind: str, name: str, role: str, **options: Any) -> Any:
         with quiet_transformers():
             loader = getattr(transformers, kind).from_pretrained
             return loader(str(folder), local_files_only=True, trust_remote_code=False, **options)
-    except Exception as error:  # The tokenizers' errors and the weights' share no base class.
+    except Exception as error:  # Errors from tokenizers and from weights share no base class.
         reason = f"transformers could not read its files ({first_line(error)})."
         raise refusal(name, role, f"{reason} Copy them again, or choose another model.") from None
 
 
 def load_tokenizer(name: str, role: str, config: Any) -> Any:
-    """A tokenizer that gives the inputs that the model was trained with."""
+    """Load a model's tokenizer, corrected to give the inputs that the model was trained with.
+
+    Args:
+        name: The model's folder, or its name on the hub.
+        role: The word for the model in error messages.
+        config: The model's configuration.
+    """
     tokenizer = load_pretrained("AutoTokenizer", name, role)
-    if len(tokenizer) - len(tokenizer.all_special_ids) < FEWEST_PIECES:
+    if len(tokenizer) - len(tokenizer.all_special_ids) < FEWEST_ORDINARY_TOKENS:
         reason = (
             "it has no tokenizer files, so it could not read any word. "
             "Add them with the tokenizer's `save_pretrained`, or choose another model."
@@ -45,7 +61,17 @@ def load_tokenizer(name: str, role: str, config: Any) -> Any:
 
 
 def load_model(kind: str, name: str, role: str, unused: Sequence[str] = (), **options: Any) -> Any:
-    """A model with all its trained weights, except perhaps those of the `unused` modules."""
+    """Load a model, and refuse it if any weights that will be used are missing from its files.
+
+    transformers would otherwise give such weights random values.
+
+    Args:
+        kind: The name of one of transformers' Auto classes, such as "AutoModel".
+        name: The model's folder, or its name on the hub.
+        role: The word for the model in error messages.
+        unused: The names of top-level modules, such as "pooler", whose weights may be missing.
+        **options: Further arguments for `load_pretrained`.
+    """
     options |= {"output_loading_info": True, "ignore_mismatched_sizes": True}
     model, report = load_pretrained(kind, name, role, **options)
     untrained = [*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])]

@@ -1,4 +1,7 @@
-"""Keep Hugging Face's libraries quiet while we use them, without changing the host's settings."""
+"""Hiding the progress bars and reports of Hugging Face's libraries while this package uses them.
+
+The settings of a program that imports this package are left as they were.
+"""
 
 import logging
 import threading
@@ -7,21 +10,24 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-_changing_settings = threading.RLock()  # so that one thread never restores another's changes
+# Without this lock, one thread could save another's temporary settings and restore those.
+_changing_settings = threading.RLock()
 
 
 @cache
 def download_bar() -> Any:
-    """A class of progress bar that appears only on a terminal, and only for a slow download."""
+    """Return a class of progress bar that appears only on a terminal, and only after a second."""
     from huggingface_hub.utils.tqdm import tqdm
 
     class DownloadBar(tqdm):
+        """A bar that overrides the options that the hub's client passes to it."""
+
         def __init__(self, *arguments: Any, **options: Any) -> None:
             # To tqdm, `disable=None` means that the bar is hidden unless it is on a terminal.
             super().__init__(*arguments, **options | {"disable": None, "delay": 1})
 
         def refresh(self, *arguments: Any, **options: Any) -> None:
-            """The client redraws its bars by this method, which ignores the delay in tqdm."""
+            """Redraw only after the delay. The client calls this, and tqdm's own ignores delays."""
             if not self.disable and self.format_dict["elapsed"] >= self.delay:
                 super().refresh(*arguments, **options)
 

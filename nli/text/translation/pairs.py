@@ -1,4 +1,4 @@
-"""A user's pairs, put into English."""
+"""Translating a user's premises and hypotheses into English before a prediction."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,24 +8,39 @@ import torch
 from nli.corpus.columns import SIDES
 from nli.corpus.settings import XnliSettings
 from nli.text.translation.memory import distinct_sentences, translate_texts
-from nli.text.translation.translator import NOTHING, Translator
+from nli.text.translation.translator import EMPTY_PLACEHOLDER, Translator
 
 
 class PairTranslator:
+    """A translator of premise and hypothesis pairs from one language. It stores nothing on disk.
+
+    Args:
+        language: The two-letter code of the pairs' language.
+        name: The translation model's folder or name on the hub, or None for the default model.
+        device: The device that the translation model runs on.
+    """
+
     def __init__(self, language: str, name: str | None, device: torch.device) -> None:
         self.language = language
         self.translator = Translator(name or XnliSettings().translator, device=device)
 
     def translate(self, pairs: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
-        """Each pair's premise and hypothesis, and a `fault` if either has one."""
+        """Translate `pairs`, each of which has the keys `premise` and `hypothesis`.
+
+        Returns:
+            For each pair, its `premise` and `hypothesis` in English, and `fault`: the first
+            `Translation.fault` of the two, or None if neither has one.
+        """
         texts = [pair[side] for pair in pairs for side in SIDES]
         self.translator.check(self.language, distinct_sentences(texts))
-        found = translate_texts(texts, self.language, self.translator)
+        translations = translate_texts(texts, self.language, self.translator)
 
-        def english(pair: dict[str, Any]) -> dict[str, Any]:
-            both = {side: found[pair[side]] for side in SIDES}
-            faults = (each.fault for each in both.values())
-            texts = {side: each.text or NOTHING for side, each in both.items()}
-            return texts | {"fault": next(filter(None, faults), None)}
+        def in_english(pair: dict[str, Any]) -> dict[str, Any]:
+            premise, hypothesis = translations[pair["premise"]], translations[pair["hypothesis"]]
+            return {
+                "premise": premise.text or EMPTY_PLACEHOLDER,
+                "hypothesis": hypothesis.text or EMPTY_PLACEHOLDER,
+                "fault": premise.fault or hypothesis.fault,
+            }
 
-        return list(map(english, pairs))
+        return [in_english(pair) for pair in pairs]
