@@ -1,7 +1,13 @@
-# A workspace has these lines too. There `vars` name the installed package, and hashes of its code.
+# The pipeline. `dvc repro` runs each stage whose code, settings or input files have changed.
+# The work of each stage is in nli/pipeline/stages/, and its settings are in params.yaml.
+
+# `run` starts a stage's command, and `nli` and `stages` are the folders with the code. In a
+# workspace that `nli init` made, the command runs the installed package, and the two folders are
+# under release/ and hold a hash of each of the package's files.
 vars: [{run: python -m stages, nli: nli, stages: stages}]
 
-# DVC does not follow imports, so each stage lists its packages. A test checks these lists.
+# DVC does not follow imports, so each stage lists the code that it imports among its `deps`.
+# tests/stages/test_dependencies.py checks that the lists are complete.
 stages:
   check:
     cmd: ${run}.check
@@ -9,7 +15,7 @@ stages:
       - params.yaml:
     deps:
       - ${stages}/check.py
-      - ${stages}/common.py
+      - ${nli}/pipeline/stages/check.py
     outs:
       - metrics/check.json: {cache: false}
 
@@ -21,15 +27,16 @@ stages:
       - hub.lock
       - data/watched
       - ${stages}/download.py
-      - ${stages}/common.py
+      - ${nli}/pipeline/stages/download.py
+      - ${nli}/pipeline/workspace.py
       - ${nli}/core
-      - ${nli}/text
-      - ${nli}/task
-      - ${nli}/formats
       - ${nli}/corpus
-      - ${nli}/catalog
-      - ${nli}/syntax
-      - ${nli}/features
+      - ${nli}/formats
+      - ${nli}/store/locate.py
+      - ${nli}/store/ready
+      - ${nli}/text/cleaning
+      - ${nli}/text/syntax
+      - ${nli}/text/vectors
     outs:
       - data/download/corpus
       - data/download/parser
@@ -46,12 +53,11 @@ stages:
       - data/download/corpus
       - ${data.folder}
       - ${stages}/prepare.py
-      - ${stages}/common.py
+      - ${nli}/pipeline/stages/prepare.py
+      - ${nli}/pipeline/workspace.py
       - ${nli}/core
-      - ${nli}/text
-      - ${nli}/task
-      - ${nli}/formats
       - ${nli}/corpus
+      - ${nli}/formats
     outs:
       - data/pairs
       - metrics/prepare.json: {cache: false}
@@ -62,13 +68,12 @@ stages:
     deps:
       - data/download/xnli
       - ${stages}/translate.py
-      - ${stages}/common.py
+      - ${nli}/pipeline/stages/translate.py
+      - ${nli}/pipeline/workspace.py
       - ${nli}/core
-      - ${nli}/text
-      - ${nli}/task
-      - ${nli}/formats
       - ${nli}/corpus
-      - ${nli}/translation
+      - ${nli}/formats
+      - ${nli}/text/translation
     outs:
       - data/translations
       - metrics/translate.json: {cache: false}
@@ -81,10 +86,13 @@ stages:
       - data/pairs
       - data/translations
       - ${stages}/parse.py
-      - ${stages}/common.py
+      - ${nli}/pipeline/stages/parse.py
+      - ${nli}/pipeline/workspace.py
       - ${nli}/core
-      - ${nli}/text
-      - ${nli}/syntax
+      - ${nli}/text/cleaning
+      - ${nli}/text/syntax
+      - ${nli}/text/vectors/files.py
+      - ${nli}/text/vectors/lookup.py
     outs:
       - data/triplets.parquet
       - metrics/parse.json: {cache: false}
@@ -96,11 +104,14 @@ stages:
       - data/translations
       - data/triplets.parquet
       - ${stages}/tag.py
-      - ${stages}/common.py
-      - ${nli}/core
-      - ${nli}/text
-      - ${nli}/task
-      - ${nli}/evaluation
+      - ${nli}/pipeline/stages/tag.py
+      - ${nli}/pipeline/workspace.py
+      - ${nli}/core/files.py
+      - ${nli}/core/optional.py
+      - ${nli}/core/program.py
+      - ${nli}/core/tables.py
+      - ${nli}/corpus/roles.py
+      - ${nli}/evaluation/phenomena.py
     outs:
       - data/tags
       - metrics/tag.json: {cache: false}
@@ -114,15 +125,16 @@ stages:
       - data/pairs
       - data/triplets.parquet
       - ${stages}/augment.py
-      - ${stages}/common.py
+      - ${nli}/pipeline/stages/augment.py
+      - ${nli}/pipeline/workspace.py
       - ${nli}/core
-      - ${nli}/text
-      - ${nli}/task
-      - ${nli}/formats
       - ${nli}/corpus
-      - ${nli}/syntax
-      - ${nli}/augment
-      - ${nli}/features
+      - ${nli}/formats
+      - ${nli}/text/cleaning
+      - ${nli}/text/edits
+      - ${nli}/text/syntax
+      - ${nli}/text/vectors
+      - ${nli}/training/augment
     outs:
       - data/augmented
       - metrics/augment.json: {cache: false}
@@ -135,14 +147,13 @@ stages:
       - data/download/teacher
       - data/pairs
       - ${stages}/teach.py
-      - ${stages}/common.py
+      - ${nli}/pipeline/stages/teach.py
+      - ${nli}/pipeline/workspace.py
       - ${nli}/core
-      - ${nli}/text
-      - ${nli}/task
-      - ${nli}/formats
       - ${nli}/corpus
-      - ${nli}/catalog
-      - ${nli}/augment
+      - ${nli}/formats
+      - ${nli}/store/classifier.py
+      - ${nli}/training/augment/teacher.py
     outs:
       - data/taught
       - metrics/teach.json: {cache: false}
@@ -160,14 +171,16 @@ stages:
       - data/augmented
       - data/taught
       - ${stages}/embed.py
-      - ${stages}/common.py
+      - ${nli}/pipeline/stages/embed.py
+      - ${nli}/pipeline/workspace.py
       - ${nli}/core
-      - ${nli}/text
-      - ${nli}/task
-      - ${nli}/formats
       - ${nli}/corpus
-      - ${nli}/syntax
-      - ${nli}/features
+      - ${nli}/formats
+      - ${nli}/text/arrays.py
+      - ${nli}/text/encode.py
+      - ${nli}/text/syntax/spacy_model.py
+      - ${nli}/text/vectors
+      - ${nli}/training/supervision.py
     outs:
       - data/features/training
       - data/features/test
@@ -180,16 +193,18 @@ stages:
       - data/download/encoder
       - data/features/training
       - ${stages}/train.py
-      - ${stages}/common.py
+      - ${nli}/pipeline/stages/train.py
+      - ${nli}/pipeline/workspace.py
       - ${nli}/core
-      - ${nli}/text
-      - ${nli}/task
-      - ${nli}/catalog
-      - ${nli}/features
-      - ${nli}/ops
-      - ${nli}/layers
+      - ${nli}/corpus/label_match.py
+      - ${nli}/corpus/labels.py
+      - ${nli}/corpus/roles.py
       - ${nli}/models
-      - ${nli}/bundle
+      - ${nli}/nn
+      - ${nli}/store
+      - ${nli}/text/arrays.py
+      - ${nli}/text/cleaning
+      - ${nli}/text/spans.py
       - ${nli}/training
     outs:
       - data/model
@@ -210,19 +225,22 @@ stages:
       - data/tags
       - data/translations
       - ${stages}/evaluate.py
-      - ${stages}/common.py
+      - ${nli}/pipeline/stages/evaluate.py
+      - ${nli}/pipeline/workspace.py
       - ${nli}/core
-      - ${nli}/text
-      - ${nli}/task
-      - ${nli}/formats
       - ${nli}/corpus
-      - ${nli}/catalog
-      - ${nli}/features
-      - ${nli}/ops
-      - ${nli}/layers
+      - ${nli}/evaluation/before.py
+      - ${nli}/evaluation/breakdown.py
+      - ${nli}/evaluation/scores.py
+      - ${nli}/evaluation/splits.py
+      - ${nli}/formats
       - ${nli}/models
-      - ${nli}/bundle
-      - ${nli}/evaluation
+      - ${nli}/nn
+      - ${nli}/store
+      - ${nli}/text/arrays.py
+      - ${nli}/text/cleaning
+      - ${nli}/text/spans.py
+      - ${nli}/training/start.py
     outs:
       - data/predictions
       - metrics/evaluate.json: {cache: false}

@@ -1,4 +1,8 @@
-"""params.yaml: reading all of it strictly, and writing presets into it."""
+"""The pipeline's settings: reading and checking `params.yaml`, and writing presets into it.
+
+A preset is a named set of settings that ships with the package, in `presets/`. Its file lists only
+the values that differ from the defaults.
+"""
 
 import io
 import json
@@ -24,8 +28,10 @@ from nli.training.augment.settings import AugmentSettings, TeacherSettings
 from nli.training.settings import TrainSettings
 
 PARAMS = Path("params.yaml")
+# The file in a workspace that pins each Hugging Face model to the commit that was first fetched.
 HUB_LOCK = Path("hub.lock")
-# These describe the user's machine and files, so no preset touches them.
+# The settings that describe the user's machine and files, which no preset changes. This has the
+# form of pydantic's `exclude` argument: each section has a set of keys, or True for all its keys.
 LOCAL: dict[str, Any] = {
     "download": True,
     "data": {"folder", "columns", "labels", "label_map", "encoding"},
@@ -34,9 +40,31 @@ LOCAL: dict[str, Any] = {
     "parser": {"workers"},
     "train": {"budget", "devices", "bf16", "compile"},
 }
+# For these settings, by section and key, any value that is not listed names the user's own data.
+BUILT_IN_DATA: dict[tuple[str, str], tuple[str, ...]] = {
+    ("data", "corpus"): ("sample", *CORPORA),
+    ("data", "extra"): tuple(CORPORA),
+    ("vectors", "source"): tuple(NAMED_SOURCES),
+}
 
 
 class Params(Settings):
+    """All settings of the pipeline, with one attribute for each section of `params.yaml`.
+
+    Attributes:
+        download: Where downloads come from, and how often they are retried.
+        data: The corpus to train on, and how to read it.
+        challenge: Further test sets, such as HANS, to evaluate on.
+        xnli: The languages of XNLI to evaluate on, and how to translate them into English.
+        parser: The dependency parser.
+        augment: How many training pairs to generate from the corpus's sentences.
+        teacher: An existing model whose label probabilities the new model learns to match.
+        vectors: The static word vectors.
+        model: The architecture and its sizes. The class depends on `model.name`.
+        train: The optimizer, the schedule, the hardware, and any model to fine-tune.
+        evaluate: How much of the training split to score.
+    """
+
     download: DownloadSettings = DownloadSettings()
     data: DataSettings = DataSettings()
     challenge: ChallengeSettings = ChallengeSettings()
@@ -53,68 +81,103 @@ class Params(Settings):
     def _check_teacher(self) -> Self:
         if self.augment.near_misses and not self.teacher.model:
             raise ValueError(
-                "augment.near_misses", "needs a teacher.model to label them. Name one."
+                "augment.near_misses",
+                "needs a teacher.model to label the generated pairs. "
+                "Name one, or set augment.near_misses to 0.",
             )
         return self
 
     @property
     def supervision(self) -> dict[str, Any]:
+        """The settings that add to the corpus's own pairs and labels: augmentation and teacher."""
         return self.augment.model_dump() | {"teacher": self.teacher.model}
 
     def flat(self, **options: Any) -> dict[str, Any]:
-        """As in params.yaml, which lists every family's keys."""
+        """Return the settings as nested dictionaries, in the form that `params.yaml` has them.
+
+        The `model` section has the keys of every kind of model. Those that the chosen model does
+        not have get their defaults. `options` are passed to pydantic's `model_dump`.
+        """
         return self.model_dump(**options) | {"model": DEFAULTS | self.model.model_dump()}
 
-    def pinned(self) -> Self:
-        """With its encoder at the revision that this workspace first fetched."""
-        if not (name := self.model.pretrained):
+    def pinned(self, hub_lock: Path = HUB_LOCK) -> Self:
+        """Return these settings with `model.encoder` at the commit that `hub_lock` records.
+
+        An encoder that the file does not list yet is added to it, at its current commit.
+        """
+        if not self.model.pretrained:
             return self
-        model = self.model.model_copy(update={"encoder": pinned_name(name, "encoder", HUB_LOCK)})
-        return self.model_copy(update={"model": model})
+        encoder = pinned_name(self.model.pretrained, "encoder", hub_lock)
+        return self.model_copy(update={"model": self.model.model_copy(update={"encoder": encoder})})
 
 
 def unread(values: Any, source: object) -> dict[tuple[str, str], Any]:
-    """The settings that were changed to no effect, and their defaults."""
-    params, defaults = Params.checked(values, source), Params().flat()
-    read = params.model.model_dump(exclude=params.model.unread())
-    if params.train.start:  # which brings its own architecture, and perhaps an encoder
-        read = {"dropout": params.model.dropout}
-    keys = [("model", key) for key in DEFAULTS if key not in read]
-    keys += [("train", "rho")] * (params.train.optimizer != "adadelta")
-    tunes_encoder = params.train.start or (read.get("encoder") and not read["encoder_frozen"])
-    keys += [("train", "encoder_lr")] * (not tunes_encoder)
-    given = {(a, b): values.get(a, {}).get(b, defaults[a][b]) for a, b in keys}
-    return {(a, b): defaults[a][b] for a, b in keys if given[a, b] != defaults[a][b]}
+    """Find the settings that differ from their defaults, but that the run would ignore.
+
+    An example is `train.rho` with any optimizer but Adadelta.
+
+    Args:
+        values: The settings as nested dictionaries.
+        source: Where they came from, for error messages.
+
+    Returns:
+        The default value of each such setting, by its section and key.
+    """
+    params = Params.checked(values, source)
+    if params.train.start:  # A model to fine-tune brings its own architecture.
+        model_values = {"dropout": params.model.dropout}
+        may_train_encoder = True
+    else:
+        model_values = params.model.model_dump(exclude=params.model.unread())
+        may_train_encoder = bool(model_values.get("encoder")) and not model_values["encoder_frozen"]
+
+    ignored = [("model", key) for key in DEFAULTS if key not in model_values]
+    if params.train.optimizer != "adadelta":
+        ignored.append(("train", "rho"))
+    if not may_train_encoder:
+        ignored.append(("train", "encoder_lr"))
+
+    defaults, changed = Params().flat(), {}
+    for section, key in ignored:
+        default = defaults[section][key]
+        if values.get(section, {}).get(key, default) != default:
+            changed[section, key] = default
+    return changed
 
 
 def strict_params(values: Any, source: object) -> Params:
+    """Build `Params` from the nested dictionaries `values`, and name `source` in any error.
+
+    Raises:
+        InputError: If a setting is unknown or invalid, or was changed although the run would
+            ignore it. An experiment would otherwise record a value that had no effect.
+    """
     params = Params.checked(values, source)
-    if idle := unread(values, source):
-        resets = " ".join(f"-S {a}.{b}={shown(value)}" for (a, b), value in idle.items())
+    defaults = {".".join(setting): value for setting, value in unread(values, source).items()}
+    if defaults:
+        resets = " ".join(f"-S {name}={_as_text(value)}" for name, value in defaults.items())
         model = "a model from train.start" if params.train.start else params.model.name
         raise InputError(
-            f"{source}: {model} with these settings does not read "
-            f"{', '.join(map('.'.join, idle))}, so the run would not be what it says. "
-            f"Change the model, or go back to: {resets}"
+            f"{source}: {model} with these settings does not read {', '.join(defaults)}, "
+            "so the run would record values that had no effect. "
+            f"Change the model, or restore the defaults with: {resets}"
         )
     return params
 
 
-def shown(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value)
-
-
 def read_params(path: Path = PARAMS) -> Params:
+    """Read and check all settings in the file `path`."""
     return strict_params(load_yaml(path), path)
 
 
 def presets() -> dict[str, str]:
-    """Each preset's text by its name. A preset lists what differs from the defaults."""
-    files = sorted(Path(__file__).with_name("presets").glob("*.yaml"), key=lambda x: x.stem)
+    """Return the YAML text of every preset, by the preset's name, in alphabetical order."""
+    files = sorted(Path(__file__).with_name("presets").glob("*.yaml"), key=lambda file: file.stem)
     return {file.stem: file.read_text("utf-8") for file in files}
 
 
 def preset_params(name: str) -> Params:
+    """Return the settings of the preset `name`."""
     texts = presets()
     if name not in texts:
         raise InputError(f"There is no preset {name!r}. Use one of: {', '.join(texts)}.")
@@ -122,55 +185,77 @@ def preset_params(name: str) -> Params:
 
 
 def apply_preset(name: str, path: Path = PARAMS, own_data_too: bool = False) -> list[str]:
-    """Write the preset's values into the file, keep its comments, and say what became of each."""
-    values, old = preset_params(name).flat(exclude=LOCAL), load_yaml(path)
-    ours = {("data", "corpus"): ("sample", *CORPORA), ("vectors", "source"): NAMED_SOURCES}
-    ours["data", "extra"] = tuple(CORPORA)
-    changes, kept = [], []
-    for section, settings in values.items():
-        before = old[section] if isinstance(old.get(section), dict) else {}
-        for key in [key for key in settings if before.get(key, settings[key]) != settings[key]]:
-            line = f"{section}.{key}: {shown(before[key])}"
-            entries = before[key] if isinstance(before[key], list) else [before[key]]
-            if not own_data_too and any(x not in ours.get((section, key), [x]) for x in entries):
-                kept.append(
-                    f"{line} is yours, and stays. --all makes it {shown(settings.pop(key))}."
-                )
+    """Write a preset's values into a settings file, keeping the file's comments.
+
+    Args:
+        name: The preset's name.
+        path: The settings file.
+        own_data_too: Whether to overwrite settings that name the user's own corpus, extra data or
+            word vectors. By default they are kept.
+
+    Returns:
+        Lines for the user: one for each value that changed, then one for each that was kept.
+    """
+    new_values, old_values = preset_params(name).flat(exclude=LOCAL), load_yaml(path)
+    changed, kept = [], []
+    for section, new_section in new_values.items():
+        old_section = old_values.get(section)
+        if not isinstance(old_section, dict):
+            continue
+        for key, new in list(new_section.items()):
+            old = old_section.get(key, new)
+            if old == new:
+                continue
+            setting = f"{section}.{key}: {_as_text(old)}"
+            if not own_data_too and _names_users_data(section, key, old):
+                del new_section[key]
+                kept.append(f"{setting} is yours, and stays. --all makes it {_as_text(new)}.")
             else:
-                changes.append(f"{line} -> {shown(settings[key])}")
-    write_text(path, with_values(path, values))
-    return changes + kept
+                changed.append(f"{setting} -> {_as_text(new)}")
+    write_text(path, with_values(path, new_values))
+    return changed + kept
 
 
 def with_values(path: Path, values: dict[str, Any], overwrite: bool = True) -> str:
-    """The file's text with these settings in it."""
+    """Return the text of a settings file with some values set, and its comments and order kept.
+
+    Args:
+        path: The settings file, which is only read.
+        values: The settings to write, by section and key.
+        overwrite: Whether to replace values that the file has already. If False, only missing
+            keys are added, including those within a setting such as `data.columns`.
+    """
     yaml = YAML()
     yaml.width = 200
+    # By default ruamel.yaml writes None as an empty value.
     yaml.representer.add_representer(
-        type(None), lambda out, _: out.represent_scalar("tag:yaml.org,2002:null", "null")
+        type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null")
     )
     document = load_yaml(path, yaml)
-    for section, settings in values.items():
-        if not isinstance(document.get(section), dict):
-            document[section] = {}
-        for key, value in settings.items():
-            if overwrite or key not in document[section]:
-                document[section][key] = _on_one_line(value) if isinstance(value, list) else value
-            elif isinstance(value, dict) and isinstance(own := document[section][key], dict):
-                own.update({name: value[name] for name in value if name not in own})
+    for name, new_section in values.items():
+        if not isinstance(document.get(name), dict):
+            document[name] = {}
+        section = document[name]
+        for key, value in new_section.items():
+            if overwrite or key not in section:
+                section[key] = _on_one_line(value) if isinstance(value, list) else value
+            elif isinstance(value, dict) and isinstance(section[key], dict):
+                missing = {inner: value[inner] for inner in value if inner not in section[key]}
+                section[key].update(missing)
     text = io.StringIO()
     yaml.dump(document, text)
     return text.getvalue()
 
 
-def _on_one_line(items: list[Any]) -> CommentedSeq:
-    sequence = CommentedSeq(items)
-    sequence.fa.set_flow_style()
-    return sequence
-
-
 def load_yaml(path: Path, yaml: YAML | None = None) -> Any:
-    """YAML 1.2, as DVC reads it: under 1.1 the `1e-05` that DVC writes would be a string."""
+    """Read a file that holds a YAML mapping.
+
+    It is read as YAML 1.2, as DVC does. In YAML 1.1, the `1e-05` that DVC writes is a string.
+
+    Args:
+        path: The file to read.
+        yaml: The loader to use. The default gives plain dictionaries and drops comments.
+    """
     try:
         document = (yaml or YAML(typ="safe")).load(path.read_bytes())
     except FileNotFoundError:
@@ -178,7 +263,27 @@ def load_yaml(path: Path, yaml: YAML | None = None) -> Any:
             f"There is no {path} here. Run this in a workspace, which `nli init` makes."
         ) from None
     except YAMLError as error:
-        raise InputError(f"{path} is not valid YAML. Mend it at this place:\n{error}") from None
+        raise InputError(f"{path} is not valid YAML. Correct this error:\n{error}") from None
     if not isinstance(document, dict):
         raise InputError(f"{path} holds no settings. Restore it with `git checkout {path}`.")
     return document
+
+
+def _names_users_data(section: str, key: str, value: Any) -> bool:
+    """Return whether a setting's value names a corpus or vectors that the user supplied."""
+    if (section, key) not in BUILT_IN_DATA:
+        return False
+    entries = value if isinstance(value, list) else [value]
+    return any(entry not in BUILT_IN_DATA[section, key] for entry in entries)
+
+
+def _as_text(value: Any) -> str:
+    """Return a setting's value as a user would type it, such as `null` for None."""
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _on_one_line(items: list[Any]) -> CommentedSeq:
+    """Return a list that YAML will write as `[a, b]`."""
+    sequence = CommentedSeq(items)
+    sequence.fa.set_flow_style()
+    return sequence

@@ -1,36 +1,99 @@
-"""The installed release: the project's files, and hashes that stand for its code in a workspace."""
+"""How a workspace tracks the version of the installed code.
 
+DVC reruns a stage when one of its dependencies changes, and that includes its code. In a clone of
+the project, `dvc.yaml` lists the source files themselves. A workspace that `nli init` made has no
+source files, because it runs the installed package. Instead, its folder `release/` has a stand-in
+for each file of the package, at the same relative path, which holds only that file's hash. The
+same list of files and folders therefore works in both places.
+"""
+
+import os
 from importlib.metadata import version
 from pathlib import Path
 
-from nli.core.files import fingerprint
+from nli.core.files import fingerprint, replacing_folder
 from nli.errors import InputError
 
+# The file in a workspace that names the release for which its `release/` folder was written.
 RELEASE = Path("release.lock")
 PACKAGE = Path(__file__).parents[1]
-# The build copies these files in. In a clone they are where they always are.
-TEMPLATE = next(x for x in (PACKAGE / "pipeline/template", PACKAGE.parent) if x.is_dir())
-# dvc.yaml's `vars` for a pipeline whose code is the installed package.
+# The folder with dvc.yaml, params.yaml, stages/ and the other files that a workspace starts from.
+# The build copies them into the package. In a clone they are at the top level.
+_BUILT_TEMPLATE = PACKAGE / "pipeline/template"
+TEMPLATE = _BUILT_TEMPLATE if _BUILT_TEMPLATE.is_dir() else PACKAGE.parent
+# The values of dvc.yaml's `vars` in a workspace that runs the installed package.
 INSTALLED = {"run": "python -m nli.stages", "nli": "release/nli", "stages": "release/stages"}
 
 
+def source_files(*names: str) -> list[Path]:
+    """Return the Python files that `names` stand for, each a file or folder within the package."""
+    files = []
+    for name in names:
+        path = PACKAGE / name
+        files += sorted(path.rglob("*.py")) if path.is_dir() else [path]
+    return files
+
+
 def code_hashes() -> dict[Path, str]:
-    """The files that `INSTALLED` names, each with the hash of its package or stage."""
-    packages = [file.parent for file in sorted(PACKAGE.glob("*/__init__.py"))]
-    code = {Path(INSTALLED["nli"], x.name): sorted(x.rglob("*.py")) for x in packages}
-    code |= {Path(INSTALLED["stages"], x.name): [x] for x in sorted(TEMPLATE.glob("stages/*.py"))}
-    return {path: f"{fingerprint(files)}\n" for path, files in code.items()}
+    """Return the text of every stand-in file, by its path within a workspace.
+
+    Data files in the package have stand-ins too, so new shipped weights count as a change.
+    """
+    originals = {}
+    for file in sorted(PACKAGE.rglob("*")):
+        relative = file.relative_to(PACKAGE)
+        is_generated = any(part.startswith((".", "__pycache__")) for part in relative.parts)
+        if file.is_file() and not is_generated and not file.is_relative_to(_BUILT_TEMPLATE):
+            originals[INSTALLED["nli"] / relative] = file
+    for file in sorted(TEMPLATE.glob("stages/*.py")):
+        originals[Path(INSTALLED["stages"], file.name)] = file
+    # Each hash is written as a comment, so that a stand-in named *.py is valid Python.
+    return {path: f"# {fingerprint(file)}\n" for path, file in originals.items()}
+
+
+def write_release_folder(root: Path) -> None:
+    """Write `release/` in the folder `root`, and remove what another release had written there.
+
+    Besides the stand-ins, it gets copies of the plot templates that `dvc.yaml` names.
+    """
+    texts = code_hashes()
+    for template in TEMPLATE.glob("stages/*.json"):
+        texts[Path(INSTALLED["stages"], template.name)] = template.read_text("utf-8")
+    for folder in INSTALLED["nli"], INSTALLED["stages"]:
+        with replacing_folder(root / folder) as draft:
+            for path, text in texts.items():
+                if path.is_relative_to(folder):
+                    file = draft / path.relative_to(folder)
+                    file.parent.mkdir(parents=True, exist_ok=True)
+                    file.write_text(text, encoding="utf-8", newline="\n")
 
 
 def installed_release() -> str:
-    """Commits share a version number, so the code is hashed too."""
+    """Return the line for `release.lock`: the package's version number and a hash of its files.
+
+    The hash is needed because many commits have the same version number.
+    """
     return f"rhd-nli {version('rhd-nli')} {fingerprint(*code_hashes().values())}\n"
 
 
 def check_release() -> None:
-    """So that no output is recorded as the work of other code than made it."""
+    """Refuse to run if the workspace in the current folder was set up for other code.
+
+    Otherwise DVC would record the new code's outputs under the old code's hashes.
+    """
     if RELEASE.exists() and RELEASE.read_text().strip() != installed_release().strip():
         raise InputError(
             f"{RELEASE} names another release of rhd-nli than the installed one. "
             "Run `nli init .` to bring the workspace up to date, or install that release."
         )
+
+
+def clone_environment() -> dict[str, str]:
+    """Return the variables that let a child process in any folder import this copy of `nli`.
+
+    An installed package needs none. A clone may not be installed, so it is put on `PYTHONPATH`.
+    """
+    if TEMPLATE == _BUILT_TEMPLATE:
+        return {}
+    paths = [str(TEMPLATE), os.environ.get("PYTHONPATH", "")]
+    return {"PYTHONPATH": os.pathsep.join(filter(None, paths))}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -16,7 +17,8 @@ from nli.errors import InputError
 from nli.pipeline.init import init_workspace
 from nli.pipeline.params import read_params
 from tests.support.data import toy_rows
-from tests.support.workspace import COPIED, NARROW, PROJECT, Workspace
+from tests.support.files import write
+from tests.support.workspace import COPIED, NARROW, PROJECT, ScratchProject
 
 NEEDED = [*COPIED, "pyproject.toml", "README.md", "LICENSE", "studies", ".gitattributes"]
 
@@ -57,7 +59,9 @@ def test_a_git_url_and_a_wheel_install_the_same_files_and_answer_at_once(program
 
     from_git = install("git", tmp_path)
     assert files(from_git) == files(programs)
-    assert {Path("explain/templates/page.html"), Path("py.typed")} <= files(programs).keys()
+    assert {Path("inference/explain/templates/page.html"), Path("py.typed")} <= files(
+        programs
+    ).keys()
     for installed in programs, from_git:
         command = [installed / "nli", "predict", "-p", "A dog runs.", "-h", "No dog runs."]
         result = subprocess.run(
@@ -75,7 +79,7 @@ def test_a_git_url_and_a_wheel_install_the_same_files_and_answer_at_once(program
 
 def test_from_installing_to_predicting_with_a_two_label_file_of_ones_own(programs, tmp_path):
     path = os.pathsep.join(map(str, [programs, Path(sys.executable).parent, os.environ["PATH"]]))
-    workspace = Workspace(tmp_path / "work", PATH=path, PYTHONPATH="")
+    workspace = ScratchProject(tmp_path / "work", PATH=path, PYTHONPATH="")
     subprocess.check_call(
         [programs / "nli", "init", "work"], cwd=tmp_path, env=workspace.environment
     )
@@ -106,7 +110,7 @@ def test_from_installing_to_predicting_with_a_two_label_file_of_ones_own(program
     workspace.run("nli init .")
     stale = json.loads(workspace.run("dvc status --json"))
     model.write_text(original)
-    assert list(stale) == ["train", "evaluate"]
+    assert {"train", "evaluate"} <= set(stale) <= {"teach", "train", "evaluate"}
 
     (workspace.root / "release.lock").write_text("rhd-nli 0.0.1")
     assert "Run `nli init .`" in workspace.run("dvc repro", fails=True)
@@ -130,3 +134,16 @@ def test_init_renews_a_workspace_and_overwrites_nothing_else(tmp_path):
     )
     assert read_params(tmp_path / "params.yaml").model.window == 5
     assert "epochs: 10" in (tmp_path / "params.yaml").read_text()
+
+
+def test_init_replaces_the_hashes_of_release_0_3_0(tmp_path):
+    """A workspace of that release has one file of hashes for each package, not a folder."""
+    old_files = ["release.lock", "release/nli/core", "release/nli/bundle", "release/stages/once.py"]
+    write(tmp_path, dict.fromkeys([*old_files, "release/notes.md"], "old"))
+    init_workspace(tmp_path)
+    assert not (tmp_path / "release/nli/bundle").exists()
+    assert not (tmp_path / "release/stages/once.py").exists()
+    assert (tmp_path / "release/notes.md").read_text() == "old"
+    code = re.findall(r"\$\{(nli|stages)\}(\S+)", (tmp_path / "dvc.yaml").read_text())
+    assert ("nli", "/core") in code
+    assert all((tmp_path / f"release/{folder}{path}").exists() for folder, path in code)

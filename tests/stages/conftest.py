@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.data import glove_text, zipped
 from tests.support.tiny_stanza import served_files
-from tests.support.workspace import Workspace
+from tests.support.workspace import ScratchProject
 
 WORDS = "the a . dog cat man woman bird horse sees ball it runs run small sleeps does n't".split()
 
@@ -28,7 +28,7 @@ def served_workspace(tmp_path, server, stanza_folder):
             name: {"url": f"{server.url}/{name}", "sha256": hashlib.sha256(content).hexdigest()}
             for name, content in archives.items()
         }
-        return Workspace.of_checkout(
+        return ScratchProject.of_checkout(
             tmp_path / "project",
             preset,
             {"download.sources": sources, "download.retries": 0, **(settings or {})},

@@ -12,7 +12,7 @@ from nli.errors import InputError
 from nli.store.network import Description
 from tests.support.data import glove_text, json_lines, toy_rows
 from tests.support.files import write
-from tests.support.workspace import Workspace
+from tests.support.workspace import ScratchProject
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ def test_an_edited_test_file_parses_only_its_new_text_and_retrains_nothing(works
 
 
 def test_an_edit_that_leaves_the_trees_alone_parses_and_trains_nothing(workspace):
-    with (workspace.root / "nli/syntax/universal.py").open("a") as file:
+    with (workspace.root / "nli/text/syntax/universal.py").open("a") as file:
         file.write("# A remark.\n")
     output = workspace.run("dvc repro")
     assert "Parsed 0 texts" in output and "Running stage 'train'" not in output
@@ -140,7 +140,7 @@ def test_added_files_serve_a_run_in_a_copy_and_a_clone_is_up_to_date(workspace, 
     assert workspace.stages_run("dvc exp run --temp -S evaluate.train_sample=2")[-1] == "evaluate"
     workspace.run("dvc push")
     workspace.run(f"git clone -q . {tmp_path}/clone")
-    clone = Workspace(tmp_path / "clone")
+    clone = ScratchProject(tmp_path / "clone")
     clone.run("dvc pull")
     assert json.loads(clone.run("dvc status --json")) == {}
 

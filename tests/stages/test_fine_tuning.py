@@ -20,14 +20,14 @@ from tests.support.files import table, write
 from tests.support.models import save_model
 from tests.support.tiny_encoder import tiny_classifier
 from tests.support.variants import VARIANTS
-from tests.support.workspace import Workspace
+from tests.support.workspace import ScratchProject
 
 pytestmark = pytest.mark.usefixtures("loaded_parser")
 
 
 @pytest.fixture
 def workspace(tmp_path):
-    workspace = Workspace.of_checkout(tmp_path / "w", "sample", {})
+    workspace = ScratchProject.of_checkout(tmp_path / "w", "sample", {})
     apply_preset("finetune", workspace.root / "params.yaml")
     splits = {"train": "dog cat man", "dev": "bird", "test": "horse fox"}
     write(workspace.root, {f"data/user/{x}.csv": table(toy_rows(y)) for x, y in splits.items()})

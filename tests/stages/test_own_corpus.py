@@ -8,14 +8,14 @@ import pytest
 from nli.errors import InputError
 from tests.support.data import challenge_downloads, toy_rows
 from tests.support.files import HEADER, parquet, table, write
-from tests.support.workspace import Workspace
+from tests.support.workspace import ScratchProject
 
 CLASSES = {"entailment": "same", "neutral": "=unsure", "contradiction": "other"}
 
 
 @pytest.fixture
 def workspace(tmp_path, loaded_parser):
-    return Workspace.of_checkout(tmp_path, "sample", {"data.corpus": "folder"})
+    return ScratchProject.of_checkout(tmp_path, "sample", {"data.corpus": "folder"})
 
 
 def test_a_download_from_the_hub_with_classes_of_its_own(workspace, nli):

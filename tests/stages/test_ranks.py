@@ -15,7 +15,7 @@ from safetensors.torch import load_file
 from nli.core.processes import usable_cores
 from nli.pipeline.params import apply_preset
 from tests.support.data import json_lines, random_features, toy_rows
-from tests.support.workspace import Workspace
+from tests.support.workspace import ScratchProject
 
 pytestmark = pytest.mark.skipif(usable_cores() < 2, reason="needs two cores")
 TRAIN = f"{sys.executable} -m stages.train"
@@ -31,7 +31,7 @@ SETTINGS = {
 
 @pytest.fixture
 def workspace(tmp_path):
-    workspace = Workspace.of_checkout(tmp_path, "sample", SETTINGS, CUDA_VISIBLE_DEVICES="")
+    workspace = ScratchProject.of_checkout(tmp_path, "sample", SETTINGS, CUDA_VISIBLE_DEVICES="")
     random_features(145).save(tmp_path / "data/features/training")
     return workspace
 
@@ -54,10 +54,11 @@ def test_a_killed_run_leaves_no_rank_and_resumes_to_the_same_weights(workspace):
     with subprocess.Popen(TRAIN.split(), cwd=workspace.root, env=workspace.environment) as process:
         while not list(workspace.root.glob("data/work/train/*.pt")) and process.poll() is None:
             time.sleep(0.02)
-        ranks = psutil.Process(process.pid).children()
+        [torchrun] = psutil.Process(process.pid).children()
+        ranks = torchrun.children()
         process.kill()
-    _, left = psutil.wait_procs(ranks, timeout=3)
-    assert len(ranks) == 2 and all(rank.status() == psutil.STATUS_ZOMBIE for rank in left)
+    _, remaining = psutil.wait_procs([torchrun, *ranks], timeout=3)
+    assert len(ranks) == 2 and all(child.status() == psutil.STATUS_ZOMBIE for child in remaining)
     assert not (workspace.root / "data/model").exists()
 
     assert "Resuming at step" in workspace.run(TRAIN)

@@ -11,7 +11,7 @@ from nli.text.arrays import EDIT, NEAR_MISS, NOT_FIRST, WRITTEN, Features
 from tests.support.data import toy_rows
 from tests.support.files import table, write
 from tests.support.tiny_encoder import tiny_classifier
-from tests.support.workspace import Workspace
+from tests.support.workspace import ScratchProject
 
 ARCS = {"model.name": "arcs", "model.word_dim": 128, "model.context_hidden": 64}
 
@@ -27,7 +27,7 @@ def test_nothing_made_from_dev_or_test_enters_training(tmp_path, loaded_parser, 
     teacher = tiny_classifier(tmp_path / "teacher", ["contradiction", "entailment", "neutral"])
     settings = {"data.corpus": "folder", "data.extra": ["more", "two-way.csv"], **ARCS}
     settings |= {"augment.edits": 6, "augment.near_misses": 5, "teacher.model": teacher}
-    workspace = Workspace.of_checkout(tmp_path / "w", "sample", settings)
+    workspace = ScratchProject.of_checkout(tmp_path / "w", "sample", settings)
     files = {
         "data/user/train.csv": table(rows("man woman girl")),
         "data/user/dev.csv": table(rows("wizard witch")),

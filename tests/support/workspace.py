@@ -1,4 +1,4 @@
-"""A scratch copy of the project, in which tests run real DVC and git."""
+"""A temporary copy of the project, in which tests run the pipeline with real DVC and git."""
 
 import io
 import json
@@ -15,12 +15,14 @@ from unittest.mock import patch
 from ruamel.yaml import YAML
 
 from nli.pipeline.params import apply_preset, read_params
+from nli.pipeline.workspace import Workspace as StageWorkspace
 
 PROJECT = Path(__file__).parents[2]
 SHARED = PROJECT.parent / "shared"
 COPIED = ["nli", "stages", "dvc.yaml", "params.yaml", ".gitignore", ".dvcignore", ".dvc/config"]
 COPIED += ["hub.lock", ".dvc/.gitignore", "data/user/.gitignore", "data/watched/.gitignore"]
 STAGES = list(YAML(typ="safe").load(PROJECT / "dvc.yaml")["stages"])
+# Settings for a tiny model that trains in seconds.
 NARROW = {
     "model.hidden": 8,
     "model.word_dim": 8,
@@ -31,7 +33,14 @@ NARROW = {
 }
 
 
-class Workspace:
+class ScratchProject:
+    """A folder in which a test runs commands and stages.
+
+    Args:
+        root: The folder.
+        **environment: Environment variables to add for whatever runs there.
+    """
+
     def __init__(self, root, **environment):
         self.root = root
         self.environment = {
@@ -44,6 +53,7 @@ class Workspace:
 
     @classmethod
     def of_checkout(cls, root, preset, settings, **environment):
+        """Copy the project to `root` and commit it, with `preset` and then `settings` applied."""
         self = cls(root, **environment)
         for name in COPIED:
             (root / name).parent.mkdir(parents=True, exist_ok=True)
@@ -60,6 +70,7 @@ class Workspace:
         return self
 
     def set(self, settings):
+        """Write `settings`, such as {"train.epochs": 1}, into params.yaml."""
         yaml, path = YAML(), self.root / "params.yaml"
         params = yaml.load(path)
         for name, value in settings.items():
@@ -68,6 +79,7 @@ class Workspace:
         yaml.dump(params, path)
 
     def run(self, command, fails=False):
+        """Run `command`, assert that it succeeds (or fails, if `fails`), and return its output."""
         result = subprocess.run(
             command.split(), cwd=self.root, env=self.environment, text=True, capture_output=True
         )
@@ -77,19 +89,26 @@ class Workspace:
         return output if fails or not result.stdout else result.stdout
 
     def stages(self, *names):
-        """Runs these, or all, in this process and without DVC. Returns what they printed."""
+        """Run the stages `names`, or all, in this process. Return what they printed."""
         output = io.StringIO()
         with chdir(self.root), patch.dict(os.environ, self.environment), redirect_stdout(output):
             for name in names or STAGES:
-                import_module(f"stages.{name}").main(read_params())
+                stage = import_module(f"nli.pipeline.stages.{name}")
+                stage.run(read_params(), StageWorkspace(Path()))
         return output.getvalue()
 
     def stages_run(self, command):
+        """Run the DVC `command`, and return the names of the stages that it ran."""
         return re.findall(r"Running stage '(\w+)'", self.run(command))
 
     def commit(self):
+        """Commit everything that git does not ignore."""
         self.run("git add -A")
         self.run("git commit -q --allow-empty -m run")
 
     def metrics(self, stage):
+        """Return the metrics that `stage` wrote."""
         return json.loads((self.root / "metrics" / f"{stage}.json").read_text())
+
+
+Workspace = ScratchProject

@@ -1,0 +1,168 @@
+"""The download stage: fetch the corpora, parser, word vectors and models that the settings name.
+
+The downloads go to the user's cache, outside the workspace. The stage's outputs are small records
+of names and checksums, one folder for each kind of download. A later stage depends only on the
+records that it needs, so other word vectors do not cause the corpus to be parsed again.
+"""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from nli.core.download import fetch
+from nli.core.files import fingerprint, replacing_folder, write_json
+from nli.core.hub.download import local_files, pinned_name
+from nli.core.progress import say
+from nli.corpus.archives import CORPORA, MULTINLI_TAGS
+from nli.corpus.challenge import challenge_files
+from nli.corpus.extra import extra_files
+from nli.corpus.xnli import xnli_files
+from nli.errors import InputError
+from nli.pipeline.params import Params
+from nli.pipeline.workspace import SOURCE_RECORD, Workspace
+from nli.store.locate import Located, locate
+from nli.text.syntax.parsers import fetch_parser
+from nli.text.vectors.sources import VectorSource
+
+
+def run(params: Params, workspace: Workspace) -> None:
+    """Download what `params` names, and write the records to `data/download/` in `workspace`."""
+    # Everything is fetched before anything is written, so a failed download leaves no record.
+    vectors = VectorSource(params.vectors, params.download)
+    challenges = challenge_files(params.challenge, params.data, params.download)
+    xnli = xnli_files(params.xnli, params.download)
+    extras = extra_files(params.data)
+    models = _models_by_role(params)
+    identities = {
+        role: _model_identity(name, role, workspace.hub_lock) for role, name in models.items()
+    }
+    corpus = _fetch_corpora(params)
+    tags = _fetch_multinli_tags(params) if params.data.corpus == "multinli" else None
+    parser = fetch_parser(params.parser.name, params.download)
+    vectors.fetch()
+    start = None
+    if params.train.start:
+        start = locate(params.train.start, workspace.hub_lock)
+        _check_start(params.train.start, start, parser.identity, vectors.identity)
+
+    records: dict[Path, dict[str, Any]] = {
+        workspace.corpus_source: corpus | {"other files": fingerprint(challenges, extras)},
+        workspace.parser_source: parser.identity,
+        workspace.vector_source: vectors.identity,
+        workspace.xnli_source: {"files": fingerprint(xnli), "translator": identities["translator"]},
+        workspace.encoder_source: {
+            "encoder": identities["encoder"],
+            "start": _start_identity(start) if start else None,
+        },
+        workspace.teacher_source: {"teacher": identities["teacher"]},
+    }
+    for folder, record in records.items():
+        with replacing_folder(folder) as draft:
+            write_json(draft / SOURCE_RECORD, record)
+    if tags:
+        shutil.copy(tags, workspace.official_tags)
+    if parser.name == "stanza":
+        # No published checksum pins Stanza's models, so DVC keeps a copy of the models themselves.
+        shutil.copytree(parser.folder / "en", workspace.parser_source / "en")
+        shutil.copy(parser.folder / "resources.json", workspace.parser_source)
+
+    users_files = list(extras)
+    for name in filter(None, models.values()):
+        users_files += local_files(name)
+    if start and start.is_users_folder:
+        users_files += start.files
+    if params.vectors.file:
+        users_files.append(params.vectors.file)
+    if params.challenge.folder:
+        users_files += challenges.values()
+    if params.xnli.folder:
+        users_files += xnli.values()
+    _watch_files(users_files, workspace.watched)
+
+    sources = {"corpus": corpus, "parser": parser.identity, "vectors": vectors.identity}
+    metrics = {kind: _name_and_checksum(record) for kind, record in sources.items()}
+    workspace.write_metrics("download", metrics)
+
+
+def _models_by_role(params: Params) -> dict[str, str | None]:
+    """Return the name or folder of the model for each role, or None if the run needs none."""
+    needs_translator = params.xnli.foreign and params.xnli.translator != "official"
+    return {
+        "translator": params.xnli.translator if needs_translator else None,
+        "encoder": params.model.pretrained,
+        "teacher": params.teacher.model,
+    }
+
+
+def _model_identity(name: str | None, role: str, hub_lock: Path) -> list[str] | None:
+    """Return a model's name, with its commit if it is on the hub, and a hash of its local files."""
+    if not name:
+        return None
+    return [pinned_name(name, role, hub_lock), fingerprint(local_files(name))]
+
+
+def _fetch_corpora(params: Params) -> dict[str, Any]:
+    """Download SNLI or MultiNLI if the run uses them, and return a record with their checksums."""
+    record: dict[str, Any] = {"name": params.data.corpus}
+    for name in (params.data.corpus, *params.data.extra):
+        if name in CORPORA:
+            archive, _ = CORPORA[name]
+            fetch(archive, params.download)
+            key = "checksum" if name == params.data.corpus else name
+            record[key] = params.download.resolve(archive).sha256
+    return record
+
+
+def _fetch_multinli_tags(params: Params) -> Path | None:
+    """Download MultiNLI's annotations of linguistic phenomena, or return None if that fails.
+
+    A failure does not stop the run, because the file's address is not certain, and only the
+    accuracy by phenomenon needs it.
+    """
+    try:
+        return fetch(MULTINLI_TAGS, params.download)
+    except InputError as error:
+        say(f"Going on without downloading MultiNLI's official tags. {error}")
+        return None
+
+
+def _check_start(
+    name: str, start: Located, parser: dict[str, str], vectors: dict[str, str]
+) -> None:
+    """Refuse to fine-tune a model with another parser or other vectors than it was trained with."""
+    if start.is_classifier:  # A Hugging Face classifier reads plain text, and uses neither.
+        return
+    description = start.described()
+    for setting, configured in {"parser.name": parser, "vectors.source": vectors}.items():
+        trained_with = description.get(setting.partition(".")[0], {})
+        if trained_with.get("checksum") != configured["checksum"]:
+            raise InputError(
+                f"train.start is {name}, which was trained with other files than {setting} "
+                f"selects. Set {setting} to its {trained_with.get('name')}."
+            )
+
+
+def _start_identity(start: Located) -> str:
+    """Return a string that changes whenever the model to fine-tune does.
+
+    For a model on the hub that is its name and commit, because its weights are not downloaded
+    yet. For any other model it is a hash of its files.
+    """
+    return start.name if start.is_on_hub else fingerprint(start.files)
+
+
+def _watch_files(files: list[Path], watched: Path) -> None:
+    """Replace the symbolic links in the folder `watched` with one for each of `files`.
+
+    The folder is one of this stage's dependencies in `dvc.yaml`, so DVC reruns the stage after an
+    edit to any of the files, wherever they are.
+    """
+    watched.mkdir(parents=True, exist_ok=True)
+    for link in filter(Path.is_symlink, watched.iterdir()):
+        link.unlink()
+    for number, file in enumerate(files):
+        (watched / f"{number}-{file.name}").symlink_to(file.absolute())
+
+
+def _name_and_checksum(record: dict[str, Any]) -> str:
+    return f"{record['name']} {record.get('checksum', '')[:8]}".strip()

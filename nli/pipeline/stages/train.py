@@ -1,0 +1,146 @@
+"""The train stage: train a model, and save the weights of the epoch that is best on dev.
+
+The model is trained from scratch, unless `train.start` names a model to fine-tune. That model is
+called the start. An interrupted run resumes from its last checkpoint.
+
+This stage also runs on GPU machines that have little more than torch installed, so nothing that
+it imports may import pyarrow, pandas, spaCy or DVC.
+"""
+
+from pathlib import Path
+
+import torch
+from filelock import FileLock
+
+from nli.core.device import best_device, hardware
+from nli.core.files import fingerprint
+from nli.core.processes import Ranks, process_group
+from nli.corpus.roles import EDITS, NEAR_MISSES, TRAIN
+from nli.pipeline.params import Params
+from nli.pipeline.release import clone_environment, source_files
+from nli.pipeline.workspace import Workspace
+from nli.store.network import Bundle, Description
+from nli.text.arrays import EDIT, NEAR_MISS, WRITTEN, Arrays, Features
+from nli.training.assemble import assemble
+from nli.training.launch import launch
+from nli.training.start import Start, open_start
+from nli.training.trainer import History
+
+# The code, within the package, that determines the trained weights. After an edit to any of it,
+# training starts again and does not resume from a checkpoint.
+TRAINING_CODE = "text/arrays.py", "nn", "models", "store", "training", "pipeline/stages/train.py"
+
+
+def run(params: Params, workspace: Workspace) -> None:
+    """Train the model that `params` describes, and save it to `workspace.model`.
+
+    If `train.devices` is above 1, this starts that many processes with torchrun and waits for
+    them. Each of them runs this stage as a command, and so reads `workspace.params_file`.
+    """
+    params = params.pinned(workspace.hub_lock)
+    if params.train.devices > 1 and Ranks.current().world == 1:
+        environment = workspace.stage_environment() | clone_environment()
+        launch("nli.stages.train", params.train.devices, workspace.root, environment)
+        return
+    with process_group("nccl" if best_device().type == "cuda" else "gloo") as ranks:
+        _train(params, workspace, ranks)
+
+
+def _train(params: Params, workspace: Workspace, ranks: Ranks) -> None:
+    """Do this process's part of the training. The process of rank 0 writes the outputs."""
+    checkpoint = _checkpoint_path(params, workspace, ranks)
+    features = Features.load(workspace.training_features)
+    features.splits[TRAIN] = _selected_training_data(features.splits[TRAIN], params)
+    start = None
+    if params.train.start:
+        start = open_start(params.train.start, workspace.hub_lock, params.data.label_map)
+    description = _describe_model(features, start, params)
+    trainer = assemble(features, description, params.train, start)
+    del features, start  # This frees memory: the trainer has its own copies, on its device.
+    if ranks.rank != 0:
+        trainer.run(checkpoint)
+        return
+
+    # Two identical runs share a checkpoint, so the second waits for the first to finish.
+    with FileLock(checkpoint.with_suffix(".lock")):
+        machine = hardware(trainer.device)
+        if ranks.world > 1:
+            machine = f"{ranks.world} x {machine}"
+        module = trainer.run(checkpoint)
+        network = Bundle(description.noting(**_best_epoch(trainer.history)), module)
+        network.save(workspace.model)
+        _write_metrics(trainer.history, network.parameters, machine, workspace)
+        checkpoint.unlink()
+
+
+def _checkpoint_path(params: Params, workspace: Workspace, ranks: Ranks) -> Path:
+    """Name the checkpoint by a hash of everything that affects the weights.
+
+    A run therefore resumes only from a checkpoint with the same settings, data and code.
+    """
+    key = fingerprint(
+        params.model.model_dump(),
+        params.train.model_dump(exclude={"checkpoint_seconds"}),
+        params.supervision,
+        params.data.label_map,
+        ranks.world,
+        sorted([*workspace.training_features.iterdir(), *workspace.encoder_source.glob("*")]),
+        source_files(*TRAINING_CODE),
+        torch.__version__,
+    )
+    return workspace.work / "train" / f"{key}.pt"
+
+
+def _selected_training_data(train: Arrays, params: Params) -> Arrays:
+    """Drop the generated pairs and the teacher's probabilities, unless `params` asks for them.
+
+    All runs of a study share one set of arrays, and some of them train without these additions.
+    """
+    sources = [WRITTEN]  # the pairs that came from a corpus and were not generated
+    if params.augment.edits:
+        sources.append(EDIT)
+    if params.augment.near_misses:
+        sources.append(NEAR_MISS)
+    return train.supervised(sources, bool(params.teacher.model))
+
+
+def _describe_model(features: Features, start: Start | None, params: Params) -> Description:
+    """Return the content of the new model's `model.json`, apart from the results of training."""
+    if start is None:
+        description = Description.of(features, params.model)
+    else:
+        description = start.describe(features, params.model.dropout)
+
+    # The model card credits only the data and the teacher that this run really uses.
+    data = dict(description.training.get("data", {}))
+    if not params.augment.edits:
+        data.pop(EDITS, None)
+    if not params.augment.near_misses:
+        data.pop(NEAR_MISSES, None)
+    teacher = description.training.get("teacher") if params.teacher.model else None
+    settings = {
+        "augment": params.augment.model_dump(),
+        "train": params.train.model_dump(exclude={"checkpoint_seconds", "start"}),
+    }
+    return description.noting(data=data, teacher=teacher, settings=settings)
+
+
+def _best_epoch(history: History) -> dict[str, float]:
+    """Say which epoch was kept, for the metrics and the model card. Epoch 0 is the start."""
+    return {
+        "epochs": len(history.epochs),
+        "best_epoch": history.best["epoch"],
+        "dev_accuracy": history.best["dev_accuracy"],
+    }
+
+
+def _write_metrics(history: History, parameters: int, machine: str, workspace: Workspace) -> None:
+    workspace.write_plot("learning", history.epochs)
+    metrics = _best_epoch(history) | {"parameters": parameters}
+    if history.start:
+        metrics["start_dev_accuracy"] = history.start["dev_accuracy"]
+    if history.temperature != 1:
+        metrics["temperature"] = history.temperature
+    workspace.write_metrics("train", metrics)
+    timing = {"train_seconds": round(history.seconds, 1), "hardware": machine}
+    workspace.write_metrics("timing", timing)
