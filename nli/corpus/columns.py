@@ -1,4 +1,11 @@
-"""What NLI files call their columns."""
+"""Works out which column of a file holds the premise, the hypothesis, the label and so on.
+
+A column is what the file has, under any name. A field is what this package needs from it, under a
+fixed name: `premise`, `hypothesis`, `label`, `label_text` (the name of a numeric label), `pair_id`,
+`genre`, `language` or `split`. The premise and the hypothesis are the pair's two passages.
+
+Column names are compared in lower case and without separators, so `Gold Label` equals `goldlabel`.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -10,44 +17,66 @@ from nli.corpus.labelling import looks_like_label
 from nli.corpus.labels import NLI_LABELS, plain
 from nli.errors import InputError
 
-SIDES = ("premise", "hypothesis")
-LABELLED = (*SIDES, "label")
-# All names are as `plain` gives them. The second list counts only where the first finds nothing.
-PASSAGES = (
-    list(product(("sentence1", "premise"), ("sentence2", "hypothesis"))),
-    [
-        ("sentencea", "sentenceb"),  # SICK
-        ("context", "hypothesis"),  # ANLI
-        ("evidence", "claim"),  # FEVER
-        ("context", "query"),  # its NLI form
-        ("question", "sentence"),  # QNLI
-        ("question1", "question2"),
-        ("text1", "text2"),
-    ],
-)
-PASSAGE_NAMES = {name for layouts in PASSAGES for layout in layouts for name in layout}
-# The first name that a file has is the one used.
-OTHERS = {
+SIDES = ("premise", "hypothesis")  # The fields of a pair's two passages.
+LABELLED = (*SIDES, "label")  # The fields that a labelled pair must have.
+
+# What files call the (premise, hypothesis) columns.
+STANDARD_PASSAGE_NAMES = list(product(("sentence1", "premise"), ("sentence2", "hypothesis")))
+# These are tried only when a file has none of the standard names.
+FALLBACK_PASSAGE_NAMES = [
+    ("sentencea", "sentenceb"),  # SICK
+    ("context", "hypothesis"),  # ANLI
+    ("evidence", "claim"),  # FEVER
+    ("context", "query"),  # FEVER converted to NLI
+    ("question", "sentence"),  # QNLI
+    ("question1", "question2"),
+    ("text1", "text2"),
+]
+ALL_PASSAGE_NAMES = {
+    name for names in STANDARD_PASSAGE_NAMES + FALLBACK_PASSAGE_NAMES for name in names
+}
+# What files call the other fields. If a file has several of a field's names, the first is used.
+OTHER_FIELD_NAMES = {
     "label": ("goldlabel", "label", "entailmentjudgment", "entailmentlabel", "isduplicate"),
     "pair_id": ("pairid", "uid", "id", "idx", "index"),
     "genre": ("genre", "heuristic"),
     "language": ("langabv", "lang", "language"),
     "split": ("split", "semevalset"),
 }
-ANSWER = re.compile("((?:input)*)label")  # `nli predict` puts input_ before its earlier answers
+# `nli predict` writes its predictions in a column `label`. When it is run on its own output, it
+# renames the earlier predictions to `input_label`, then to `input_input_label`, and so on.
+PREDICTION_NAME = re.compile("(?P<prefix>(?:input)*)label")
 
 
-class Found(NamedTuple):
-    at: dict[str, int]  # each field's column
-    twins: list[tuple[int, int]]  # columns of which either could be a passage
+class ColumnPositions(NamedTuple):
+    """Where the fields are in a file's header. All positions are counted from 0.
+
+    Attributes:
+        by_field: The position of each field that the file has.
+        ambiguous: Pairs of positions (chosen, alternative) that could both be the same passage,
+            such as the columns `sentence1` and `premise`. The two must agree in every row.
+        predictions: The positions of columns that hold a model's predicted labels. These are never
+            read as gold labels.
+    """
+
+    by_field: dict[str, int]
+    ambiguous: list[tuple[int, int]]
     predictions: list[int]
 
 
 @dataclass(frozen=True)
 class Columns:
-    """The fields that a file must have, and names that come before the usual ones.
+    """Says which fields a file must have, and finds their columns.
 
-    A column in `names` must be there. One in `remembered`, which served another file, need not.
+    This class implements `nli.formats.rows.Layout`, through which file readers find the header.
+
+    Attributes:
+        required: The fields that the file must have.
+        names: The column that the user named for a field. It takes priority over the usual names,
+            and must be in the file. In a file without a header, the names are `1`, `2` and so on.
+        remembered: The column that a field had in another file, such as the training file. It also
+            takes priority over the usual names, but may be absent.
+        encoding: The file's text encoding.
     """
 
     required: Sequence[str] = LABELLED
@@ -56,110 +85,209 @@ class Columns:
     encoding: str = "utf-8"
 
     @property
-    def own(self) -> dict[str, str]:
+    def custom_names(self) -> dict[str, str]:
+        """The column name for each field in `names` or `remembered`. `names` takes priority."""
         return {**self.remembered, **self.names}
 
-    def find(self, header: Sequence[str], first: Sequence[object] = ()) -> Found:
-        """`first` is a row under the header, which helps to tell predictions from labels."""
+    def find(self, header: Sequence[str], first_row: Sequence[object] = ()) -> ColumnPositions:
+        """Return the positions of the fields that a file has. Missing fields are left out.
+
+        Args:
+            header: The file's column names.
+            first_row: A row below the header, which helps to tell predictions from gold labels.
+        """
         names = [plain(name) for name in header]
-        predictions = _predictions(names, first)
-        names = ["" if k in predictions else name for k, name in enumerate(names)]
-        if predictions and {"inputlabel", "goldlabel"} <= set(names):  # the user had both
+        predictions = _find_prediction_columns(names, first_row)
+        for position in predictions:
+            names[position] = ""  # So that no field can match this column.
+        if predictions and {"inputlabel", "goldlabel"} <= set(names):
+            # The input of `nli predict` had both `gold_label` and `label`, and the latter was
+            # renamed to make room for the predictions. Let it match under its original name.
             names[names.index("inputlabel")] = "label"
-        at = {}
-        for each, own in self.own.items():
-            moved = predictions and plain(own) == "label" and "label" not in names
-            if (name := "goldlabel" if moved else plain(own)) and name in names:
-                at[each] = names.index(name)
-        absent = self.names.keys() - at.keys()
-        free = {x: k for k, x in reversed(list(enumerate(names))) if k not in at.values()}
 
-        twins = []
-        for layouts in PASSAGES:
-            for layout in layouts:
-                wanted = {side: x for side, x in zip(SIDES, layout, strict=True) if side not in at}
-                if free.keys() >= set(wanted.values()):
-                    twins += [(side, free[name]) for side, name in wanted.items()]
-            if twins:
-                break
-        at |= dict(reversed(twins))
-        for each, usual in OTHERS.items():
-            if each not in at and (known := [free[name] for name in usual if name in free]):
-                at[each] = known[0]
-        if "label" in at:
-            own = names[at["label"]]
-            texts = [own + "text", own + "name", *["labeltext"] * (own == "goldlabel")]
-            if known := [free[name] for name in texts if name in free]:
-                at["label_text"] = known[0]
-        at = {each: k for each, k in at.items() if each not in absent}
-        return Found(at, [(at[side], k) for side, k in twins if at.get(side, k) != k], predictions)
+        by_field = self._find_custom_columns(names, has_predictions=bool(predictions))
+        named_but_absent = self.names.keys() - by_field.keys()
+        unclaimed: dict[str, int] = {}
+        for position, name in enumerate(names):
+            if position not in by_field.values():
+                unclaimed.setdefault(name, position)
 
-    def checked(self, header: Sequence[str], first: Sequence[object], place: str) -> Found:
-        """As `find`, but no field that is needed may be missing or doubled."""
-        found = self.find(header, first)
-        for each in (*self.required, *self.names):
-            if each in found.at:
-                continue
-            asked = plain(self.names.get(each, "label"))
-            if each == "label" and asked in (plain(header[k]) for k in found.predictions):
-                raise InputError(
-                    f"{place} has predictions in {header[found.predictions[-1]]!r}, and no gold "
-                    f"labels. Its columns are {_listed(header)}. Rename the one that has the right "
-                    "labels to gold_label."
-                )
-            usual = (
-                "pair of columns for the passages" if each in SIDES else f"column for the {each}"
-            )
-            raise InputError(
-                f"{place} has no {f'column {self.names[each]}' if each in self.names else usual}. "
-                f"Its columns are {_listed(header)}. {_remedy(each)}"
-            )
-        names = [plain(name) for k, name in enumerate(header) if k not in found.predictions]
-        for each in found.at.keys() & LABELLED:
-            if names.count(plain(doubled := header[found.at[each]])) > 1:
-                raise InputError(f"{place}: two columns are named {doubled!r}. Rename one.")
-        return found
+        ambiguous = []
+        for side, position in _find_passage_candidates(unclaimed, by_field):
+            if by_field.setdefault(side, position) != position and side not in named_but_absent:
+                ambiguous.append((by_field[side], position))
+        for field_name, usual_names in OTHER_FIELD_NAMES.items():
+            if positions := [unclaimed[name] for name in usual_names if name in unclaimed]:
+                by_field.setdefault(field_name, positions[0])
+        if "label" in by_field:
+            text_names = _label_text_names(names[by_field["label"]])
+            if positions := [unclaimed[name] for name in text_names if name in unclaimed]:
+                by_field["label_text"] = positions[0]
+        # A column with a usual name must not stand in for one that the user asked for.
+        for field_name in named_but_absent:
+            by_field.pop(field_name, None)
+        return ColumnPositions(by_field, ambiguous, predictions)
+
+    def find_required(
+        self, header: Sequence[str], first_row: Sequence[object], place: str
+    ) -> ColumnPositions:
+        """Return the positions of the fields as `find` does, and check that they are usable.
+
+        Args:
+            header: The file's column names.
+            first_row: A row below the header, which helps to tell predictions from gold labels.
+            place: The file's name, for error messages.
+
+        Raises:
+            InputError: If a field in `required` or `names` is missing, or if two columns have the
+                name of the premise, the hypothesis or the label.
+        """
+        positions = self.find(header, first_row)
+        for field_name in (*self.required, *self.names):
+            if field_name not in positions.by_field:
+                raise self._missing_field_error(field_name, header, positions.predictions, place)
+        names = [
+            plain(name)
+            for position, name in enumerate(header)
+            if position not in positions.predictions
+        ]
+        for field_name in positions.by_field.keys() & LABELLED:
+            column_name = header[positions.by_field[field_name]]
+            if names.count(plain(column_name)) > 1:
+                raise InputError(f"{place}: two columns are named {column_name!r}. Rename one.")
+        return positions
 
     def is_header(self, cells: Sequence[str]) -> bool:
+        """Return whether `cells` name a premise column and a hypothesis column.
+
+        If the user gave both columns by number, no row counts as a header.
+        """
         if all(self.names.get(side, "").isdigit() for side in SIDES):
             return False
-        return self.find(cells).at.keys() >= set(SIDES)
+        return self.find(cells).by_field.keys() >= set(SIDES)
 
     def is_row(self, header: Sequence[str], cells: Sequence[str]) -> bool:
-        at = self.find(header).at
-        if "label" not in at:
-            return len(cells) == len(header)
-        worded = len(cells) == len(header) and all(" " in cells[at[x]].strip() for x in SIDES)
-        return worded or any(map(looks_like_label, (cells[at["label"]], cells[-1])))
+        """Return whether `cells` look like a whole pair under `header`.
 
-    def without_header(self, first: Sequence[str], place: str) -> list[str]:
-        numbers = [self.own.get(side, "") for side in SIDES]
-        if all(map(str.isdigit, numbers)):
-            return [str(k + 1) for k in range(len(first))]
-        wanted = " and ".join(self.names.get(side, side) for side in SIDES)
+        Without a label column, the right number of cells is enough. With one, both passages must
+        also have several words, or else the label's cell or the last cell must look like a label.
+        """
+        by_field = self.find(header).by_field
+        has_all_cells = len(cells) == len(header)
+        if "label" not in by_field:
+            return has_all_cells
+        if has_all_cells and all(" " in cells[by_field[side]].strip() for side in SIDES):
+            return True
+        return looks_like_label(cells[by_field["label"]]) or looks_like_label(cells[-1])
+
+    def without_header(self, first_row: Sequence[str], place: str) -> list[str]:
+        """Return the column names `1`, `2` and so on for a file that has no header.
+
+        Args:
+            first_row: The cells of the file's first full row.
+            place: The file's name, for error messages.
+
+        Raises:
+            InputError: If the premise and hypothesis columns were not given by number.
+        """
+        if all(self.custom_names.get(side, "").isdigit() for side in SIDES):
+            return [str(number) for number in range(1, len(first_row) + 1)]
+        expected = " and ".join(self.names.get(side, side) for side in SIDES)
         raise InputError(
-            f"{place} has no header with {wanted}. It begins {_listed(first)}. If those are its "
-            f"columns, {_remedy('premise').lower()} If it has no header, number them: --column "
-            "premise=1 --column hypothesis=2 --column label=3, or data.columns as "
-            "{premise: 1, hypothesis: 2, label: 3}."
+            f"{place} has no header with {expected}. It begins {_quote_cells(first_row)}. If those "
+            "are its columns, name yours with --column premise=... or data.columns.premise. If it "
+            "has no header, give the columns by number: --column premise=1 --column hypothesis=2 "
+            "--column label=3, or data.columns as {premise: 1, hypothesis: 2, label: 3}."
+        )
+
+    def _find_custom_columns(self, names: list[str], has_predictions: bool) -> dict[str, int]:
+        """Return the position of each field whose custom name is among the normalised `names`."""
+        by_field = {}
+        for field_name, custom_name in self.custom_names.items():
+            name = plain(custom_name)
+            if has_predictions and name == "label" and "label" not in names:
+                name = "goldlabel"  # `nli predict` renames its input's `label` to `gold_label`.
+            if name and name in names:
+                by_field[field_name] = names.index(name)
+        return by_field
+
+    def _missing_field_error(
+        self, field_name: str, header: Sequence[str], predictions: list[int], place: str
+    ) -> InputError:
+        prediction_names = [header[position] for position in predictions]
+        label_name = plain(self.names.get("label", "label"))
+        if field_name == "label" and label_name in map(plain, prediction_names):
+            return InputError(
+                f"{place} has predictions in {prediction_names[-1]!r}, and no gold labels. Its "
+                f"columns are {_quote_cells(header)}. Rename the one that has the right labels to "
+                "gold_label."
+            )
+        if field_name in self.names:
+            missing = f"column {self.names[field_name]}"
+        elif field_name in SIDES:
+            missing = "pair of columns for the passages"
+        else:
+            missing = f"column for the {field_name}"
+        return InputError(
+            f"{place} has no {missing}. Its columns are {_quote_cells(header)}. "
+            f"Name yours with --column {field_name}=... or data.columns.{field_name}."
         )
 
 
-def _predictions(names: list[str], first: Sequence[object]) -> list[int]:
-    """A `label` that has probabilities beside it is a model's answer."""
-    found = {}
-    for k, name in enumerate(names):
-        if answer := ANSWER.fullmatch(name):
-            labels = [*NLI_LABELS, *map(str, first[k : k + 1])]
-            beside = {"probabilities", *(f"p{plain(label)}" for label in labels)} - {"p"}
-            if not {answer[1] + each for each in beside}.isdisjoint(names):
-                found[name] = k  # of two, ours is the last
-    return sorted(found.values())
+def _find_passage_candidates(
+    unclaimed: Mapping[str, int], by_field: Mapping[str, int]
+) -> list[tuple[str, int]]:
+    """Return (field, position) for each column that could be a passage, the best ones first.
+
+    Args:
+        unclaimed: The position of each column that no field uses yet, by its normalised name.
+        by_field: The fields that are already found. No candidates are returned for them.
+    """
+    candidates = []
+    for name_pairs in (STANDARD_PASSAGE_NAMES, FALLBACK_PASSAGE_NAMES):
+        for name_pair in name_pairs:
+            wanted = [
+                (side, name)
+                for side, name in zip(SIDES, name_pair, strict=True)
+                if side not in by_field
+            ]
+            if all(name in unclaimed for _, name in wanted):
+                candidates += [(side, unclaimed[name]) for side, name in wanted]
+        if candidates:
+            break
+    return candidates
 
 
-def _listed(cells: Sequence[str]) -> str:
-    return ", ".join(repr(cell[:40]) for cell in cells[:20]) + ", ..." * (len(cells) > 20)
+def _label_text_names(label_column: str) -> list[str]:
+    """Return the possible names of a column that spells out the numbers in `label_column`."""
+    names = [f"{label_column}text", f"{label_column}name"]
+    if label_column == "goldlabel":
+        names.append("labeltext")
+    return names
 
 
-def _remedy(name: str) -> str:
-    return f"Name yours with --column {name}=... or data.columns.{name}."
+def _find_prediction_columns(names: list[str], first_row: Sequence[object]) -> list[int]:
+    """Return the positions of the label columns that hold a model's predictions.
+
+    Such a column is recognised by the probabilities that `nli predict` writes beside it: a column
+    `probabilities`, or a column for each label such as `p_entailment`.
+    """
+    position_by_name = {}
+    for position, name in enumerate(names):
+        if match := PREDICTION_NAME.fullmatch(name):
+            # The first row's value supplies one label of a model that has classes of its own.
+            labels = [*NLI_LABELS, *map(str, first_row[position : position + 1])]
+            probability_names = ["probabilities"]
+            probability_names += [f"p{plain(label)}" for label in labels if plain(label)]
+            if any(match["prefix"] + suffix in names for suffix in probability_names):
+                # If two columns have this name, the later one holds the predictions.
+                position_by_name[name] = position
+    return sorted(position_by_name.values())
+
+
+def _quote_cells(cells: Sequence[str]) -> str:
+    """List the first 20 cells for an error message, each quoted and shortened."""
+    quoted = [repr(cell[:40]) for cell in cells[:20]]
+    if len(cells) > 20:
+        quoted.append("...")
+    return ", ".join(quoted)

@@ -1,4 +1,9 @@
-"""How files write their labels."""
+"""Interprets the label column of a file, whether it holds words, abbreviations or numbers.
+
+This takes two steps, because a label's meaning can depend on the others: `n` is neutral beside `e`
+and `c`, but is a class of its own beside `y`. First `Labelling.read` is called on every row, and
+then `Labelling.settle` decides what each distinct label means.
+"""
 
 import re
 from collections import Counter
@@ -7,10 +12,10 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from nli.corpus.labels import (
+    FACT_CHECKING_SPELLINGS,
     NLI_LABELS,
     SPELLINGS,
-    TELLING,
-    VERDICTS,
+    UNAMBIGUOUS_SPELLINGS,
     LabelMap,
     label_key,
     mapped,
@@ -18,138 +23,207 @@ from nli.corpus.labels import (
 )
 from nli.errors import InputError
 
-# The annotators agreed on no label, or gave none, or it is withheld.
-UNLABELLED = ("", "-", "'-", "na", "n/a", "#n/a", "<na>", "nan", "null", "hidden")
+# What files write when a pair has no gold label: its annotators disagreed, nobody labelled it, or
+# the label is withheld. `'-` is a hyphen that was escaped for a spreadsheet.
+NO_LABEL_MARKERS = ("", "-", "'-", "na", "n/a", "#n/a", "<na>", "nan", "null", "hidden")
+# A number in the forms that spreadsheets write, such as 2, 2.0, 2,0 and 2E+00.
 NUMBER = re.compile(r"[+-]?[0-9]{1,9}([.,][0-9]*)?(e[+-]?[0-9]{1,2})?", re.IGNORECASE)
-PLACEHOLDER = re.compile(r"(label_)?[0-9]+", re.IGNORECASE)  # a name that says nothing
-MOST_LABELS = 100
-RARE = 10  # times rarer than the label that it resembles
-LIST_THEM = "If it is a class of its own, list all your labels in data.labels."
+# A class name that says nothing about the class, such as `LABEL_0` or `0`.
+PLACEHOLDER_NAME = re.compile(r"(label_)?[0-9]+", re.IGNORECASE)
+MAX_DISTINCT_LABELS = 100
+# A label is suspected to be a typo when a similar label is this many times as frequent.
+TYPO_FREQUENCY_RATIO = 10
+LIST_LABELS_ADVICE = "If it is a class of its own, list all your labels in data.labels."
 
 
 def looks_like_label(cell: str) -> bool:
-    is_word = plain(cell) in SPELLINGS or plain(cell) in VERDICTS
-    return is_word or cell.strip() in ("-", "-1", "0", "1", "2", "3")
+    """Return whether `cell` holds a known spelling of a label, a small class number or `-`."""
+    is_label_word = plain(cell) in SPELLINGS or plain(cell) in FACT_CHECKING_SPELLINGS
+    return is_label_word or cell.strip() in ("-", "-1", "0", "1", "2", "3")
 
 
 class Labelling:
-    """Reads the labels of one corpus. What they mean is settled only when all have been seen.
+    """Reads the labels of one corpus row by row, and then decides what they mean.
 
-    `order` names the numbers of a file that does not name them itself, and `label_map` says what
-    the file's own label words mean.
+    Args:
+        order: The names of the classes 0, 1 and so on, from `--labels` or `data.labels`. They are
+            used for a file whose labels are numbers and that does not name them itself.
+        label_map: What the file's own label words mean.
+
+    Attributes:
+        used_order: Whether `order` was needed to name a numeric label.
+        counts: How often each label has been read.
+        places: The file and row in which each label first occurred.
     """
 
     def __init__(
         self, order: Sequence[str] | None = None, label_map: LabelMap | None = None
     ) -> None:
-        self.order, self.used_order, self.label_map = order, False, label_map or {}
+        self.order = order
+        self.label_map = label_map or {}
+        self.used_order = False
         self.counts: Counter[str] = Counter()
-        self.places: dict[str, str] = {}  # where each label first stands
-        self.unnamed: dict[int, str] = {}  # an example of each number that has no name
+        self.places: dict[str, str] = {}
+        # For each class number that has no name, an example pair to show in the error message.
+        self._unnamed_examples: dict[int, str] = {}
 
     def read(self, fields: dict[str, Any], place: str) -> str | None:
-        """The label as it is written, its number's name, or what the label map makes of it."""
-        text = _text(fields.get("label"), place)
-        if NUMBER.fullmatch(text):
-            text = _text(self._name(float(text.replace(",", ".")), fields, place), place)
-        text = mapped(text, self.label_map)
-        if text.lower() in UNLABELLED:
-            return None
-        self.counts[text] += 1
-        is_new = self.places.setdefault(text, place) == place
-        if is_new and len(set(map(label_key, self.places))) > MOST_LABELS:
-            raise InputError(
-                f"{place}: there are more than {MOST_LABELS} different labels. "
-                "Check which column is read, and name it with --column label=... or data.columns."
-            )
-        return text
+        """Return one row's label, or None if the row has none.
 
-    def _name(self, number: float, fields: dict[str, Any], place: str) -> Any:
+        A number is replaced by its class name, and the label map is applied. Otherwise the label
+        keeps the spelling that it has in the file.
+
+        Args:
+            fields: The row's values, as in `nli.corpus.records.Record.fields`.
+            place: The row's file and number, for error messages.
+        """
+        label = _as_text(fields.get("label"), place)
+        if NUMBER.fullmatch(label):
+            number = float(label.replace(",", "."))
+            label = _as_text(self._name_of_number(number, fields, place), place)
+        label = mapped(label, self.label_map)
+        if label.lower() in NO_LABEL_MARKERS:
+            return None
+        self.counts[label] += 1
+        is_first_occurrence = self.places.setdefault(label, place) == place
+        if is_first_occurrence and len(set(map(label_key, self.places))) > MAX_DISTINCT_LABELS:
+            raise InputError(
+                f"{place}: there are more than {MAX_DISTINCT_LABELS} different labels, so the "
+                "wrong column is probably being read. Name the right one with --column label=... "
+                "or data.columns."
+            )
+        return label
+
+    def settle(self, model_labels: Sequence[str] | None = None) -> dict[str, str]:
+        """Return a dictionary from each label that `read` has returned to the class that it means.
+
+        Args:
+            model_labels: The classes of the existing model that the pairs are for. With None, the
+                pairs are for training a new model, and may define classes of their own.
+
+        Raises:
+            InputError: If a number has no name, a label is unknown, or a label looks like a typo.
+        """
+        self._check_numbers_are_named()
+        if model_labels is None and not self._is_nli_corpus():
+            return self._custom_classes()
+        if model_labels is not None and not NLI_LABELS.issuperset(model_labels):
+            class_by_key = {label_key(label): label for label in model_labels}
+        else:
+            class_by_key = SPELLINGS | FACT_CHECKING_SPELLINGS
+        for label, place in self.places.items():
+            if label_key(label) in class_by_key:
+                continue
+            classes = list(dict.fromkeys(class_by_key.values()))
+            if model_labels is None:
+                remedy = f"Or say what it means in data.label_map. {LIST_LABELS_ADVICE}"
+            else:
+                example = f"{label[:40]}={classes[0]}"
+                remedy = f"Or say what it means, as in --label-map {example!r}."
+            raise InputError(
+                f"{place}: unknown label {label[:40]!r}. Write one of {', '.join(classes)}, "
+                f"or - for a pair without a label. {remedy}"
+            )
+        return {label: class_by_key[label_key(label)] for label in self.places}
+
+    def _name_of_number(self, number: float, fields: dict[str, Any], place: str) -> str | None:
+        """Return the class name for a numeric label, or None if it has none.
+
+        A number that the label map lists is returned as text, for the map to convert. Otherwise
+        the name comes from the first of these that gives one: a column such as `label_text`, the
+        file's metadata, and `order`.
+        """
         if f"{number:g}" in self.label_map:
             return f"{number:g}"
-        if number == -1:
+        if number == -1:  # Hugging Face datasets write -1 for a pair without a label.
             return None
         if number < 0 or not number.is_integer():
-            raise InputError(f"{place}: the label is {number:g}. Write a class's name or number.")
-        index, own = int(number), fields.get("label_names")
-        name = _text(fields.get("label_text"), place)
-        if name.lower() not in UNLABELLED and not PLACEHOLDER.fullmatch(name):
+            raise InputError(
+                f"{place}: the label is {number:g}. Write the name of a class, or its number as a "
+                "whole number counted from 0."
+            )
+        name = _as_text(fields.get("label_text"), place)
+        if name.lower() not in NO_LABEL_MARKERS and not PLACEHOLDER_NAME.fullmatch(name):
             return name
-        if not own or all(map(PLACEHOLDER.fullmatch, own)):
-            own, self.used_order = self.order, bool(self.order)
-        if not own:
-            pair = " / ".join(repr(str(fields.get(x))[:60]) for x in ("premise", "hypothesis"))
-            self.unnamed.setdefault(index, f"{place}: {pair}")
+        index, class_names = int(number), fields.get("label_names")
+        if not class_names or all(map(PLACEHOLDER_NAME.fullmatch, class_names)):
+            class_names, self.used_order = self.order, bool(self.order)
+        if not class_names:
+            passages = (repr(str(fields.get(side))[:60]) for side in ("premise", "hypothesis"))
+            self._unnamed_examples.setdefault(index, f"{place}: {' / '.join(passages)}")
             return None
-        if index >= len(own):
+        if index >= len(class_names):
             raise InputError(
-                f"{place}: the label is {index}, and only 0 to {len(own) - 1} have names "
-                f"({', '.join(own)[:80]}). List all, in order, in --labels or data.labels."
+                f"{place}: the label is {index}, and only 0 to {len(class_names) - 1} have names "
+                f"({', '.join(class_names)[:80]}). List the names of all classes, in order, in "
+                "--labels or data.labels."
             )
-        return own[index]
+        return class_names[index]
 
-    def settle(self, known: Sequence[str] | None = None) -> dict[str, str]:
-        """What each label read means: to a model with the `known` labels, or to a new one."""
-        if self.unnamed:
-            examples = "".join(f"\n  {k} in {self.unnamed[k]}" for k in sorted(self.unnamed)[:10])
-            raise InputError(
-                f"The labels are numbers, and nothing says what they mean.{examples}\nList the "
-                "names of 0, 1 and so on in --labels or data.labels, such as no,yes. "
-                "`huggingface` stands for entailment,neutral,contradiction."
-            )
-        if known is None and not self._are_nli():
-            return self._own_classes()
-        own = known is not None and not NLI_LABELS.issuperset(known)
-        meanings = (
-            {label_key(label): label for label in known or ()} if own else SPELLINGS | VERDICTS
+    def _check_numbers_are_named(self) -> None:
+        if not self._unnamed_examples:
+            return
+        first_examples = sorted(self._unnamed_examples.items())[:10]
+        lines = "".join(f"\n  {number} in {example}" for number, example in first_examples)
+        raise InputError(
+            f"The labels are numbers, and nothing says what they mean.{lines}\nList the "
+            "names of 0, 1 and so on in --labels or data.labels, such as no,yes. "
+            "`huggingface` stands for entailment,neutral,contradiction."
         )
-        for text, place in self.places.items():
-            if label_key(text) not in meanings:
-                labels = list(dict.fromkeys(meanings.values()))
-                remedy = f"Or say what it means, as in --label-map {f'{text[:40]}={labels[0]}'!r}."
-                if known is None:
-                    remedy = f"Or say what it means in data.label_map. {LIST_THEM}"
-                raise InputError(
-                    f"{place}: unknown label {text[:40]!r}. Write one of {', '.join(labels)}, "
-                    f"or - for a pair without one. {remedy}"
-                )
-        return {text: meanings[label_key(text)] for text in self.places}
 
-    def _listed(self, key: str) -> bool:
-        return key in (label_key(label) for label in self.order or ())
+    def _is_listed_by_user(self, key: str) -> bool:
+        return any(label_key(label) == key for label in self.order or ())
 
-    def _are_nli(self) -> bool:
+    def _is_nli_corpus(self) -> bool:
+        """Return whether the labels are meant as NLI's, and not as classes of the user's own.
+
+        They are if all are spellings of NLI labels. A single unambiguous spelling is enough too,
+        so that the unknown labels beside it are reported, unless the user has listed them all.
+        """
         keys = set(map(label_key, self.counts))
-        others = keys - SPELLINGS.keys()
-        return not others or (bool(keys & TELLING.keys()) and not all(map(self._listed, others)))
+        unknown_keys = keys - SPELLINGS.keys()
+        if not unknown_keys:
+            return True
+        has_nli_word = not keys.isdisjoint(UNAMBIGUOUS_SPELLINGS)
+        return has_nli_word and not all(map(self._is_listed_by_user, unknown_keys))
 
-    def _own_classes(self) -> dict[str, str]:
-        """Each takes its commonest spelling."""
-        names: dict[str, str] = {}
-        totals: Counter[str] = Counter()
-        for text, count in self.counts.most_common():
-            names.setdefault(label_key(text), text)
-            totals[label_key(text)] += count
-        for rare, count in totals.items():
-            for common, more in totals.items():
-                few = more >= RARE * count or count == 1 < more - 1
-                if few and _is_typo(rare, common) and not self._listed(rare):
+    def _custom_classes(self) -> dict[str, str]:
+        """Map each label to the most frequent spelling of its class, and refuse likely typos."""
+        spelling_by_key: dict[str, str] = {}
+        count_by_key: Counter[str] = Counter()
+        for label, count in self.counts.most_common():
+            spelling_by_key.setdefault(label_key(label), label)
+            count_by_key[label_key(label)] += count
+        for key, count in count_by_key.items():
+            for other_key, other_count in count_by_key.items():
+                is_much_rarer = other_count >= TYPO_FREQUENCY_RATIO * count or (
+                    count == 1 and other_count > 2
+                )
+                if is_much_rarer and _is_typo(key, other_key) and not self._is_listed_by_user(key):
+                    label, other_label = spelling_by_key[key], spelling_by_key[other_key]
                     raise InputError(
-                        f"{self.places[names[rare]]}: the label {names[rare]!r} ({count:,} in all) "
-                        f"looks like a typo of {names[common]!r} ({more:,}). Mend it. {LIST_THEM}"
+                        f"{self.places[label]}: the label {label!r} ({count:,} in all) looks like "
+                        f"a typo of {other_label!r} ({other_count:,} in all). Correct it. "
+                        f"{LIST_LABELS_ADVICE}"
                     )
-        return {text: names[label_key(text)] for text in self.counts}
+        return {label: spelling_by_key[label_key(label)] for label in self.counts}
 
 
-def _text(value: Any, place: str) -> str:
+def _as_text(value: Any, place: str) -> str:
     if isinstance(value, dict | list | bytes):
         raise InputError(f"{place}: the label is {repr(value)[:40]}. Write it as plain text.")
     return "" if value is None else " ".join(str(value).split())
 
 
-def _is_typo(one: str, other: str) -> bool:
-    longest = max(len(one), len(other))
-    if longest < 2 or abs(len(one) - len(other)) > 1 or re.search(r"\d", other):
+def _is_typo(rare: str, common: str) -> bool:
+    """Return whether two labels differ in one character at most, or in two if they are long.
+
+    Single letters and numbered labels such as `class 1` resemble each other by design, so they
+    never count as typos.
+    """
+    length = max(len(rare), len(common))
+    if length < 2 or abs(len(rare) - len(common)) > 1 or re.search(r"\d", common):
         return False
-    same = sum(block.size for block in SequenceMatcher(None, one, other).get_matching_blocks())
-    return longest - same <= 1 + (longest >= 8)
+    matching_blocks = SequenceMatcher(None, rare, common).get_matching_blocks()
+    differences = length - sum(block.size for block in matching_blocks)
+    return differences <= (2 if length >= 8 else 1)

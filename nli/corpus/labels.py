@@ -1,104 +1,146 @@
-"""The labels, in the order of a model's outputs, and how people spell them."""
+"""The NLI labels, the ways in which people spell them, and conversions between sets of labels.
+
+Three-way NLI has the labels entailment, neutral and contradiction. Two-way NLI merges the last two
+into non-entailment. A corpus or a model may also have classes of its own, such as yes and no.
+"""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
-LABELS = ("entailment", "neutral", "contradiction")
+LABELS = ("entailment", "neutral", "contradiction")  # In the order of a model's outputs.
 ENTAILMENT, NEUTRAL, CONTRADICTION = LABELS
-NON_ENTAILMENT = "non-entailment"  # neutral or contradiction, in a corpus that has two labels
+NON_ENTAILMENT = "non-entailment"
 NLI_LABELS = {*LABELS, NON_ENTAILMENT}
-# These tell that a corpus is NLI. The shorter ones could be anybody's classes.
-TELLING = {
+
+# The next three tables map a spelling, normalised by `label_key`, to the NLI label that it means.
+# A corpus that uses any of these spellings is certainly an NLI corpus.
+UNAMBIGUOUS_SPELLINGS = {
     **dict.fromkeys([ENTAILMENT, "entails", "entailed"], ENTAILMENT),
     **dict.fromkeys([CONTRADICTION, "contradictory", "contradicts"], CONTRADICTION),
     **dict.fromkeys(["nonentailment", "notentailment", "notentailed"], NON_ENTAILMENT),
 }
+# All spellings, including those such as `n` and `neutral` that another task could use as well.
 SPELLINGS = {
-    **TELLING,
+    **UNAMBIGUOUS_SPELLINGS,
     **dict.fromkeys(["e", "supports"], ENTAILMENT),
     **dict.fromkeys([NEUTRAL, "n", "notenoughinfo", "nei"], NEUTRAL),
     **dict.fromkeys(["c", "refutes"], CONTRADICTION),
 }
-# Fact-checking corpora have these words. A model with NLI's labels can be scored on them, but a
-# model that is trained on them keeps them as its own classes.
-VERDICTS = {
+# The labels of fact-checking corpora. A model with NLI labels can be scored on them, but a model
+# that is trained on them keeps them as its own classes.
+FACT_CHECKING_SPELLINGS = {
     "supported": ENTAILMENT,
     "refuted": CONTRADICTION,
     **dict.fromkeys(["notsupported", "unsupported", "partiallysupported"], NON_ENTAILMENT),
 }
-LabelMap = Mapping[str, str]  # from a file's or a model's own label word to what it means
+# Maps a label as a file or a model writes it to what it means, such as {"yes": "entailment"}.
+# Users give one with `--label-map` or `data.label_map`.
+LabelMap = Mapping[str, str]
 
 
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
-    """A name without case, spaces or separators."""
+    """Return `name` in lower case with only its letters and digits: `Gold Label` is `goldlabel`."""
     return re.sub(r"[\W_]", "", name).lower()
 
 
 @lru_cache(maxsize=4096)
 def label_key(label: str) -> str:
-    """The same key for `Not_a duplicate` and `not-a-duplicate`, but not for `a` and `a-`."""
+    """Return a key that is equal for different spellings of `label`.
+
+    The key ignores case, separators between words, a final full stop and invisible characters. So
+    `Not_a duplicate` and `not-a-duplicate` have the same key, but the grades `a` and `a-` do not.
+    """
     text = " ".join(label.lower().split())
     return re.sub(r"(?<=\w)[\s_-]+(?=[^\W\d])|\.$|[\u00ad\u200b]", "", text)
 
 
 def nli_label(label: str) -> str | None:
-    """The NLI label that this word is a known spelling of, if it is one."""
-    return SPELLINGS.get(label_key(label)) or VERDICTS.get(label_key(label))
+    """Return the NLI label of which `label` is a known spelling, or None if there is none."""
+    return SPELLINGS.get(label_key(label)) or FACT_CHECKING_SPELLINGS.get(label_key(label))
 
 
 def mapped(label: str, label_map: LabelMap) -> str:
-    """What the map says that a label means, in any spelling of it, or else the label itself."""
-    meanings = (ours for theirs, ours in label_map.items() if label_key(theirs) == label_key(label))
-    return next(meanings, label)
+    """Look `label` up in `label_map`, ignoring spelling. Return it unchanged if it is not there."""
+    for written, meaning in label_map.items():
+        if label_key(written) == label_key(label):
+            return meaning
+    return label
 
 
 def combined(first: LabelMap, second: LabelMap) -> LabelMap:
-    """Both label maps as one. Where they have the same label, the first decides."""
-    return {**first, **{theirs: ours for theirs, ours in second.items() if theirs not in first}}
+    """Merge two label maps. Where `first` and `second` have the same label, `first` wins."""
+    additions = {written: meaning for written, meaning in second.items() if written not in first}
+    return {**first, **additions}
 
 
 def mapped_outputs(labels: Sequence[str], label_map: LabelMap) -> list[str]:
-    """A model's labels under a label map, with NLI's labels in their standard spelling.
+    """Return the names of a model's outputs after applying a label map.
 
-    A model that has NLI's labels keeps them, so that `neutral=non-entailment` changes only a file.
+    If the names are all distinct NLI labels, before or after the map is applied, they are returned
+    in their standard spelling. A model that already has NLI labels ignores the map, so that an
+    entry such as `neutral=non-entailment` changes only how a file's labels are read.
+
+    Args:
+        labels: The model's own names for its outputs, in order.
+        label_map: What those names mean.
     """
-    own = [mapped(label, label_map) for label in labels]
-    for words in labels, own:
-        standard = [nli_label(word) for word in words]
-        if None not in standard and len(set(standard)) == len(standard):
-            return list(map(str, standard))
-    return own
+    mapped_labels = [mapped(label, label_map) for label in labels]
+    for names in labels, mapped_labels:
+        standard_names = [nli_label(name) for name in names]
+        if None not in standard_names and len(set(standard_names)) == len(standard_names):
+            return list(map(str, standard_names))
+    return mapped_labels
 
 
-def label_set(found: Collection[str]) -> Sequence[str]:
-    """The labels to train or score with, where these occur."""
-    if not NLI_LABELS.issuperset(found):
-        return sorted(set(found))
-    if NON_ENTAILMENT in found:
+def label_set(seen_labels: Collection[str]) -> Sequence[str]:
+    """Return the ordered classes to train or score with, for data in which `seen_labels` occur.
+
+    Classes that are not NLI's are sorted alphabetically. Data with any non-entailment label is
+    two-way. Other NLI data gets the labels that occur in it, or all three if fewer than two do.
+    """
+    if not NLI_LABELS.issuperset(seen_labels):
+        return sorted(set(seen_labels))
+    if NON_ENTAILMENT in seen_labels:
         return ENTAILMENT, NON_ENTAILMENT
-    present = tuple(label for label in LABELS if label in found)
+    present = tuple(label for label in LABELS if label in seen_labels)
     return present if len(present) > 1 else LABELS
 
 
-def mixed_label_set(own: Collection[str], added: Collection[str]) -> Sequence[str]:
-    """Added pairs bring their labels, but a two-way one among them changes nothing."""
-    return label_set({*own, *(label for label in added if label != NON_ENTAILMENT)})
+def mixed_label_set(corpus_labels: Collection[str], added_labels: Collection[str]) -> Sequence[str]:
+    """Return the ordered classes to train with when more pairs are added to a corpus.
+
+    Args:
+        corpus_labels: The labels that occur in the corpus's own training split.
+        added_labels: The labels of the added pairs. They become classes too, except for
+            non-entailment, so that added pairs cannot turn a three-way model into a two-way one.
+    """
+    return label_set({*corpus_labels, *(set(added_labels) - {NON_ENTAILMENT})})
 
 
 def fold(label: str, labels: Collection[str]) -> str:
-    """`label` as one of `labels`."""
-    two_way = NON_ENTAILMENT in labels and label not in labels
-    return NON_ENTAILMENT if two_way and label in LABELS[1:] else label
+    """Convert neutral or contradiction to non-entailment if the target classes are two-way.
+
+    Args:
+        label: The label to convert. In any other case it is returned unchanged.
+        labels: The target classes.
+    """
+    is_merged = NON_ENTAILMENT in labels and label not in labels
+    return NON_ENTAILMENT if is_merged and label in (NEUTRAL, CONTRADICTION) else label
 
 
 def can_score(label: str, labels: Collection[str]) -> bool:
-    """Whether a model with these outputs can be scored on a pair with this gold label."""
+    """Return whether a model with the outputs `labels` can be scored on the gold label `label`."""
     return label in labels or NLI_LABELS.issuperset([label, *labels])
 
 
 def answer(labels: Sequence[str], probabilities: Sequence[float]) -> tuple[str, dict[str, float]]:
-    """The likeliest label, and each one's probability."""
+    """Return the most probable label, and a dictionary from each label to its probability.
+
+    Args:
+        labels: The names of a model's outputs.
+        probabilities: The probability of each output, in the same order.
+    """
     by_label = dict(zip(labels, probabilities, strict=True))
     return max(by_label, key=by_label.__getitem__), by_label

@@ -1,4 +1,4 @@
-"""The content words of the generated sample."""
+"""The word lists from which `nli.corpus.sample` generates its sentences."""
 
 PEOPLE = """
 accountant actor agent architect author baker banker barber bishop boss boy bride broker builder
@@ -15,7 +15,9 @@ student supervisor tailor teacher teenager tenant thief tourist trader trainer t
 tutor veteran villager visitor volunteer waiter waitress widow witness wizard woman worker
 """.split()
 
-# Each is regular, so that its past tense is also its participle. None is symmetric like "marry".
+# Transitive verbs, each as (base form, past tense). All are regular, so the past tense also serves
+# as the past participle. None is symmetric like "marry", so swapping the subject and the object
+# always changes the meaning.
 VERBS = [
     tuple(forms.split("/"))
     for forms in """
@@ -34,7 +36,8 @@ welcome/welcomed
 """.split()
 ]
 
-TRAITS = """
+# Adjectives that describe people.
+PERSON_ADJECTIVES = """
 angry anxious arrogant bald blond brave busy calm careful cheerful clever clumsy confident cruel
 curious drunk eager elderly elegant famous fierce foolish friendly generous gentle greedy grumpy
 handsome happy healthy honest humble hungry jealous lazy lonely loyal lucky modest nervous pale
@@ -55,14 +58,15 @@ factory gallery garage gym hall hospital hotel kitchen laboratory library lobby 
 office palace pub restaurant school shop station studio temple theater warehouse
 """.split()
 
-QUALITIES = """
+# Adjectives that describe things and places.
+THING_ADJECTIVES = """
 ancient beautiful big black blue bright brown cheap clean cold colorful damp dark dirty dusty
 enormous expensive fancy filthy gray green huge large little modern narrow new old ordinary pink
 pretty purple red rusty shabby simple small strange tiny ugly unusual warm white wide yellow
 """.split()
 
-# A kind, then its members. No member belongs to two kinds.
-KINDS = [
+# Each line has a category (a hypernym) followed by its members. No member is in two categories.
+CATEGORIES = [
     tuple(line.split())
     for line in """
 dog poodle terrier beagle spaniel

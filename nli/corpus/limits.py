@@ -1,25 +1,37 @@
-"""The largest inputs. Anything larger is refused, and nothing is ever cut."""
+"""The size limits for a pair. Larger input is refused with an error and is never truncated.
+
+A passage is a premise or a hypothesis. A triplet is one edge of a passage's dependency tree: a
+head word, a relation and a dependent word. A passage has about one triplet for each word. The RHD
+model compares every triplet of the premise with every triplet of the hypothesis, so its memory
+use grows with the product of the two lengths.
+"""
 
 import re
 
 from nli.errors import InputError
 
-MAX_WORDS = 1000  # in a passage, counted between spaces
-# Parsers also split at punctuation, so these two bound a text that has few spaces.
+MAX_WORDS = 1000  # In one passage, counting whatever stands between spaces as a word.
+# Parsers also split text at punctuation, so the next two limits bound a passage with few spaces.
 MAX_TOKENS = 2000
 MAX_CHARACTERS = 20_000
-MAX_TRIPLET_PAIRS = 100_000
+MAX_TRIPLET_PAIRS = 100_000  # The premise's length times the hypothesis's length.
+# A rough token: a run of letters and digits, or any other single character except a space.
 TOKEN = re.compile(r"[^\W_]+|\S")
 
 
 def check_passage(text: str, place: str) -> None:
-    """`text` has single spaces between its words."""
-    if len(text) < 2 * MAX_WORDS:
+    """Raise `InputError` if a passage has too many words, characters or tokens.
+
+    Args:
+        text: The passage, with single spaces between its words.
+        place: Names the passage in the error message, such as `train.csv, row 3: the premise`.
+    """
+    if len(text) < 2 * MAX_WORDS:  # Too short to exceed any of the limits.
         return
     for unit, count, limit in (
         ("words", text.count(" ") + 1, MAX_WORDS),
         ("characters", len(text), MAX_CHARACTERS),
-        ("words and marks", len(TOKEN.findall(text, 0, MAX_CHARACTERS)), MAX_TOKENS),
+        ("words and marks of punctuation", len(TOKEN.findall(text, 0, MAX_CHARACTERS)), MAX_TOKENS),
     ):
         if count > limit:
             raise InputError(
@@ -28,10 +40,18 @@ def check_passage(text: str, place: str) -> None:
             )
 
 
-def check_pair(premise: int, hypothesis: int, place: str) -> None:
-    """Check the passages' lengths: in words before parsing, and in triplets after."""
-    if premise * hypothesis > MAX_TRIPLET_PAIRS:
+def check_pair(premise_length: int, hypothesis_length: int, place: str) -> None:
+    """Raise `InputError` if the product of the two passages' lengths is over the limit.
+
+    Args:
+        premise_length: The premise's number of words before parsing, or of triplets after it.
+        hypothesis_length: The hypothesis's length in the same unit.
+        place: Names the pair in the error message, such as `train.csv, row 3`.
+    """
+    triplet_pairs = premise_length * hypothesis_length
+    if triplet_pairs > MAX_TRIPLET_PAIRS:
         raise InputError(
-            f"{place}: {premise:,} by {hypothesis:,} words make {premise * hypothesis:,} triplet "
-            f"pairs, and the limit is {MAX_TRIPLET_PAIRS:,}. Shorten a passage, or remove the row."
+            f"{place}: {premise_length:,} by {hypothesis_length:,} words make {triplet_pairs:,} "
+            f"triplet pairs, and the limit is {MAX_TRIPLET_PAIRS:,}. That number is the premise's "
+            "length times the hypothesis's. Shorten one of them, or remove the row."
         )

@@ -1,3 +1,5 @@
+"""The sections `data`, `challenge` and `xnli` of params.yaml, which choose the data to use."""
+
 import io
 from typing import Any, Literal
 
@@ -13,6 +15,18 @@ Language = Literal[
 
 
 class ColumnNames(Settings):
+    """The user's own column names. A field that is None is looked for under its usual names.
+
+    For a file without a header, each value is the column's number, counted from 1.
+
+    Attributes:
+        premise: The column with the premise.
+        hypothesis: The column with the hypothesis.
+        label: The column with the gold label.
+        pair_id: The column with an identifier for each pair.
+        genre: The column with a category by which scores are broken down.
+    """
+
     premise: str | None = None
     hypothesis: str | None = None
     label: str | None = None
@@ -26,10 +40,31 @@ class ColumnNames(Settings):
 
     @property
     def given(self) -> dict[str, str]:
+        """The column name for each field that the user has set."""
         return self.model_dump(exclude_none=True)
 
 
 class DataSettings(Settings):
+    """The section `data`: which corpus to train on, and how to read it.
+
+    Attributes:
+        corpus: `sample` for the generated corpus, `snli`, `multinli`, or `folder` for the user's
+            own files.
+        folder: The folder with the user's own files, such as train.csv and dev.csv.
+        columns: The names of the columns in those files.
+        labels: The names of the classes 0, 1 and so on, for files whose labels are numbers. A
+            label in this list is also never refused as a typo. The list may be written as one
+            string with commas, or as `huggingface` for entailment,neutral,contradiction.
+        label_map: What a file's or a Hugging Face model's own label words mean, such as
+            {"Follows": "entailment"}.
+        encoding: The encoding of the user's text files.
+        extra: More data to train on: `snli`, `multinli`, or paths of files or folders.
+        limit: Train on a random sample of this many of the corpus's pairs. None uses them all.
+        holdout: Set aside up to this many training pairs, and choose the best epoch on them
+            instead of on the dev split.
+        seed: The random seed for all sampling, and for the generated corpus.
+    """
+
     corpus: Literal["sample", "snli", "multinli", "folder"] = "sample"
     folder: str = Field(default="data/user", min_length=1)
     columns: ColumnNames = ColumnNames()
@@ -44,6 +79,7 @@ class DataSettings(Settings):
     @field_validator("labels", mode="before")
     @classmethod
     def _list_labels(cls, value: Any) -> Any:
+        """Convert the value to a list of strings. A null item becomes `-`, meaning no label."""
         if isinstance(value, str):
             value = list(LABELS) if value.strip().lower() == "huggingface" else value.split(",")
         if not isinstance(value, list):
@@ -53,30 +89,49 @@ class DataSettings(Settings):
     @field_validator("label_map", mode="before")
     @classmethod
     def _label_map_as_text(cls, value: Any) -> Any:
-        """YAML reads the keys of `{0: entailment, true: neutral}` as a number and a boolean."""
+        """Convert keys and values to strings, because YAML reads `0` and `true` as other types."""
         if not isinstance(value, dict):
             return value
         return {
-            str(theirs).strip(): "-" if ours is None else str(ours).strip()
-            for theirs, ours in value.items()
+            str(written).strip(): "-" if meaning is None else str(meaning).strip()
+            for written, meaning in value.items()
         }
 
     @field_validator("encoding")
     @classmethod
-    def _known_encoding(cls, name: str) -> str:
+    def _check_encoding(cls, name: str) -> str:
         try:
             io.TextIOWrapper(io.BytesIO(), name)
         except LookupError:
+            # `Settings` expects a nested key (none here), then the rest of a sentence about it.
             raise ValueError("", f"is {name!r}. Use one such as utf-8, cp1252 or utf-16.") from None
         return name
 
 
 class ChallengeSettings(Settings):
+    """The section `challenge`: additional test sets that probe known weaknesses of NLI models.
+
+    Attributes:
+        sets: The names of the challenge sets to evaluate on.
+        folder: The folder that holds their files. With None, they are downloaded.
+    """
+
     sets: list[ChallengeName] = Field(default_factory=list)
     folder: str | None = Field(default=None, min_length=1)
 
 
 class XnliSettings(Settings):
+    """The section `xnli`: evaluation on the multilingual XNLI corpus, translated into English.
+
+    Attributes:
+        languages: The codes of the languages to evaluate on. An empty list turns XNLI off.
+        translator: The name or folder of a Hugging Face translation model, or `official` for the
+            machine translations that XNLI's authors published.
+        beams: The beam width of the translation model's search.
+        folder: The folder that holds XNLI's files. With None, they are downloaded.
+        limit: Evaluate on a random sample of this many pairs, the same in every language.
+    """
+
     languages: list[Language] = Field(default_factory=list)
     translator: str = Field(default="facebook/m2m100_418M", min_length=1)
     beams: int = Field(default=1, ge=1, le=16)
@@ -85,4 +140,5 @@ class XnliSettings(Settings):
 
     @property
     def foreign(self) -> list[str]:
+        """The chosen languages other than English, which need to be translated."""
         return [language for language in self.languages if language != "en"]

@@ -1,4 +1,8 @@
-"""XNLI's files, in which each pair appears once in each of 15 languages."""
+"""Finds and reads the files of the XNLI corpus, which has every pair in each of 15 languages.
+
+A pair has the same id in all languages. XNLI's authors also published machine translations of the
+other languages back into English, which this module calls the official translations.
+"""
 
 from collections.abc import Sequence
 from itertools import compress
@@ -7,64 +11,99 @@ from pathlib import Path
 from nli.core.download import DownloadSettings, fetch
 from nli.corpus.archives import XNLI, XNLI_MT
 from nli.corpus.columns import LABELLED, Columns
-from nli.corpus.folder import one_file
+from nli.corpus.folder import find_corpus_file
 from nli.corpus.records import Record, read_records
-from nli.corpus.sampling import by_premise
+from nli.corpus.sampling import sample_exact_size
 from nli.corpus.settings import XnliSettings
 from nli.corpus.sources import open_zip
 from nli.errors import InputError
 from nli.formats.rows import File
 
-PARTS = ("dev", "test")
-Languages = dict[str, dict[str, Record]]  # each language's rows, by pairID
+PARTS = ("dev", "test")  # XNLI's splits.
+RecordsByLanguage = dict[str, dict[str, Record]]  # For each language code, the records by pair id.
 
 
 def xnli_files(settings: XnliSettings, download: DownloadSettings) -> dict[str, Path]:
-    """Where each part is, and as `<part>.en` its official translation if that is needed."""
-    names = [*PARTS] if settings.languages else []
+    """Return the XNLI files that are needed, downloading them unless a folder is set.
+
+    Args:
+        settings: The chosen languages and translator, and the folder with the files, if any.
+        download: The settings for downloads.
+
+    Returns:
+        The file or zip archive for `dev` and `test`, and for `dev.en` and `test.en` if the official
+        translations are needed. The result is empty if no language is chosen.
+    """
+    names = list(PARTS) if settings.languages else []
     if settings.translator == "official" and settings.foreign:
-        names += [f"{part}.en" for part in PARTS]
+        names += [f"{split}.en" for split in PARTS]
     if settings.folder is not None:
-        return {x: one_file(Path(settings.folder), x, f"xnli.{x}.*", "xnli") for x in names}
+        folder = Path(settings.folder)
+        return {name: find_corpus_file(folder, name, f"xnli.{name}.*", "xnli") for name in names}
     archives = {name: XNLI_MT if name.endswith(".en") else XNLI for name in names}
     paths = {archive: fetch(archive, download) for archive in dict.fromkeys(archives.values())}
     return {name: paths[archive] for name, archive in archives.items()}
 
 
-def read_languages(path: Path, name: str, languages: Sequence[str]) -> Languages:
+def read_languages(path: Path, name: str, languages: Sequence[str]) -> RecordsByLanguage:
+    """Read one XNLI file, and return its records grouped by language and then by pair id.
+
+    Args:
+        path: The file, or the official zip archive that contains it.
+        name: Which file it is: `dev`, `test`, `dev.en` or `test.en`.
+        languages: The codes of the languages to keep.
+
+    Raises:
+        InputError: If one of the languages has no pairs, or has two pairs with the same id.
+    """
     if path.suffix != ".zip":
-        return _group(path, languages)
+        return _group_by_language(path, languages)
     with open_zip(path) as root:
         folder = "XNLI-MT-1.0/xnli" if name.endswith(".en") else "XNLI-1.0"
-        return _group(root / folder / f"xnli.{name}.jsonl", languages)
-
-
-def _group(file: File, languages: Sequence[str]) -> Languages:
-    found: Languages = {language: {} for language in languages}
-    for record in read_records(file, Columns((*LABELLED, "language", "pair_id"))):
-        fields = record.fields
-        rows = found.get(str(fields["language"]).strip().lower())
-        if rows is None:
-            continue
-        if (pair_id := str(fields["pair_id"]).strip()) in rows:
-            raise InputError(f"{record.place}: its language has that pairID already. Mend it.")
-        rows[pair_id] = record
-    for language, rows in found.items():
-        if not rows:
-            raise InputError(f"{file} has no pairs in {language}. Use XNLI's whole file.")
-    return found
+        return _group_by_language(root / folder / f"xnli.{name}.jsonl", languages)
 
 
 def sample_ids(english: dict[str, Record], limit: int | None, seed: int) -> list[str]:
-    """The pairs to evaluate. They are drawn from the English side, and so serve every language."""
+    """Return the ids of the pairs to evaluate on, so that every language uses the same sample.
+
+    Args:
+        english: The English records by pair id, from which the sample is drawn.
+        limit: The number of pairs to draw, or None for all of them.
+        seed: The random seed.
+    """
     premises = [str(record.fields["premise"]) for record in english.values()]
-    return list(compress(english, by_premise(premises, limit or len(english), seed)))
+    return list(compress(english, sample_exact_size(premises, limit or len(english), seed)))
 
 
-def select(rows: dict[str, Record], ids: Sequence[str], place: str) -> list[Record]:
-    if missing := [pair_id for pair_id in ids if pair_id not in rows]:
+def select(records: dict[str, Record], pair_ids: Sequence[str], place: str) -> list[Record]:
+    """Return the records with the given ids in that order, or raise `InputError` if any is absent.
+
+    Args:
+        records: One language's records by pair id.
+        pair_ids: The ids of the sampled English pairs.
+        place: Names the file and the language in the error message.
+    """
+    if missing := [pair_id for pair_id in pair_ids if pair_id not in records]:
         raise InputError(
             f"{place} lacks {len(missing)} of the English pairs, such as pairID {missing[0]}. "
             "Use XNLI's whole file."
         )
-    return [rows[pair_id] for pair_id in ids]
+    return [records[pair_id] for pair_id in pair_ids]
+
+
+def _group_by_language(file: File, languages: Sequence[str]) -> RecordsByLanguage:
+    by_language: RecordsByLanguage = {language: {} for language in languages}
+    for record in read_records(file, Columns((*LABELLED, "language", "pair_id"))):
+        records = by_language.get(str(record.fields["language"]).strip().lower())
+        if records is None:
+            continue
+        if (pair_id := str(record.fields["pair_id"]).strip()) in records:
+            raise InputError(
+                f"{record.place}: its language has that pairID already. Remove the duplicate "
+                "row, or use XNLI's official file."
+            )
+        records[pair_id] = record
+    for language, records in by_language.items():
+        if not records:
+            raise InputError(f"{file} has no pairs in {language}. Use XNLI's whole file.")
+    return by_language

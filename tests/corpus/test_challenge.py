@@ -36,7 +36,7 @@ def test_a_folder_must_hold_one_file_for_a_set(tmp_path, names):
 
 def test_hans_takes_two_labels_only(tmp_path):
     (tmp_path / "hans.csv").write_text("premise,hypothesis,label\na,b,neutral")
-    with pytest.raises(InputError, match=r"row 2: unknown label .* entailment, non-entailment"):
+    with pytest.raises(InputError, match=r"row 2: unknown label .* only entailment and non-"):
         read_challenge("hans", tmp_path / "hans.csv")
 
 

@@ -39,7 +39,7 @@ def test_file_names_make_the_splits(tmp_path, names, splits):
     write(tmp_path, dict.fromkeys(names.split(), ""))
     files = find_files(tmp_path)
     found = {name + f"*{len(x)}" * (len(x) > 1) for name, x in files.splits.items()}
-    assert (found, files.unnamed) == (set(splits.split()), [])
+    assert (found, files.unassigned) == (set(splits.split()), [])
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from nli.corpus.sample import generate
 
 FUNCTION_WORDS = set("a an by did in near no not the was".split())
 BASE = {form: forms[0] for forms in lexicon.VERBS for form in forms}
-KIND = {member: kind[0] for kind in lexicon.KINDS for member in kind[1:]}
+KIND = {member: kind[0] for kind in lexicon.CATEGORIES for member in kind[1:]}
 
 
 def words(text):
@@ -21,7 +21,7 @@ def meaning(text):
     tokens = words(text)
     affirmed = not {"not", "no"} & set(tokens)
     content = [word for word in tokens if word not in FUNCTION_WORDS]
-    adjectives = {*lexicon.TRAITS, *lexicon.QUALITIES}
+    adjectives = {*lexicon.PERSON_ADJECTIVES, *lexicon.THING_ADJECTIVES}
     if re.fullmatch(r"The \w+ was (not )?\w+\.", text):
         return {tuple(content): affirmed}
     facts = {(content[i + 1], word): True for i, word in enumerate(content) if word in adjectives}
