@@ -21,7 +21,7 @@ from nli.core.device import gpu_count, hardware
 from nli.core.files import write_json
 from nli.pipeline.bench.timing import benchmark
 from nli.pipeline.params import Params, preset_params
-from nli.store.network import Description
+from nli.store.description import Description
 from nli.text.arrays import Features
 from nli.training.assemble import assemble
 

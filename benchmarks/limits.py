@@ -11,7 +11,8 @@ from nli.core.device import best_device
 from nli.corpus.limits import MAX_TRIPLET_PAIRS, MAX_WORDS
 from nli.nn.scoring import predict_logits
 from nli.pipeline.params import preset_params
-from nli.store.network import Description
+from nli.store.description import Description
+from nli.store.network import build_module, dataset_for
 from nli.text.arrays import Arrays, Features
 
 
@@ -33,7 +34,7 @@ def main() -> None:
     ).chained()
     features = Features({"train": arrays}, {"parser": {}, "vectors": {}, "labels": ["a", "b", "c"]})
     description, device = Description.of(features, preset_params("snli").model), best_device()
-    predict_logits(description.build().to(device), description.dataset(arrays, device))
+    predict_logits(build_module(description).to(device), dataset_for(description, arrays, device))
     print(f"Peak: {own_peak():.2f} GB")
 
 

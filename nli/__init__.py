@@ -1,4 +1,16 @@
-"""Natural language inference with small models that a person can look inside."""
+"""Natural language inference with small models that a person can look inside.
+
+Given a premise and a hypothesis, a model says whether the hypothesis follows from the premise
+(entailment), conflicts with it (contradiction), or does neither (neutral):
+
+    import nli
+
+    model = nli.Predictor.load("ready")
+    [answer] = model.predict([("A dog runs in the park.", "An animal is outside.")])
+
+`Predictor` predicts, explains and evaluates, and `train` makes a model from your own pairs.
+docs/architecture.md is a guide to the packages.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -12,19 +24,19 @@ if TYPE_CHECKING:
     __version__: str
 
 __all__ = ["Explanation", "Prediction", "Predictor", "__version__", "train"]
-_HOMES = {
-    "Explanation": "inference.explain.explanation",
-    "Prediction": "inference.runner",
-    "Predictor": "predictor",
-    "train": "pipeline.train",
+_MODULE_OF = {
+    "Explanation": "nli.inference.explain.explanation",
+    "Prediction": "nli.inference.runner",
+    "Predictor": "nli.predictor",
+    "train": "nli.pipeline.train",
 }
 
-if not TYPE_CHECKING:  # so that a type checker still knows which names do not exist
+if not TYPE_CHECKING:  # A type checker that saw this function would accept any name.
 
     def __getattr__(name: str) -> Any:
-        """Imported on first use, since they bring in torch."""
+        """Import a public name when it is first used, so that `import nli` stays quick."""
         if name == "__version__":
             return import_module("importlib.metadata").version("rhd-nli")
-        if name not in _HOMES:
+        if name not in _MODULE_OF:
             raise AttributeError(f"module 'nli' has no attribute {name!r}")
-        return getattr(import_module(f"nli.{_HOMES[name]}"), name)
+        return getattr(import_module(_MODULE_OF[name]), name)

@@ -1,42 +1,48 @@
-"""A model in a Python program."""
+"""`Predictor`, the Python interface for predicting, explaining and evaluating."""
 
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-import torch
-
 from nli.core.files import fingerprint
 from nli.corpus.columns import LABELLED, SIDES
 from nli.errors import InputError
 from nli.evaluation.scoring import score
 from nli.formats.memory import Table, table_of
-from nli.inference.explain.notebook import Explanations
-from nli.inference.runner import Prediction, Stream
-from nli.inference.source import Pair, Reading
-from nli.store.folder_model import open_model
+from nli.inference.explain.explanation import Explanations
+from nli.inference.runner import Prediction, Runner
+from nli.inference.source import InputPair, PairSource, ReadOptions
 from nli.store.locate import Located
+from nli.store.opening import open_model
 
 if TYPE_CHECKING:
     import pandas as pd
+    import torch
 
-# A DataFrame, a Hugging Face dataset, a dictionary of columns or of one pair, or a list of
-# dictionaries or of (premise, hypothesis).
 Pairs = Iterable[Any]
-Names = Mapping[str, str] | None  # your names for columns, such as {"premise": "text"}
+ColumnNames = Mapping[str, str] | None
 
 
 class Predictor:
-    """A loaded model. Threads may share one, and take turns with it."""
+    """A loaded model. Make one with `Predictor.load`.
 
-    def __init__(self, stream: Stream, options: Mapping[str, Any]) -> None:
-        """Use `Predictor.load`. `options` are the keyword arguments that it was called with."""
-        self.stream, self.name, self.labels = stream, stream.model.name, stream.model.labels
-        located = stream.model.located
+    Its methods take pairs as a pandas DataFrame, a Hugging Face dataset, a dictionary of columns or
+    of one pair, or a list of dictionaries or of (premise, hypothesis) tuples. Bad input raises
+    `nli.errors.InputError`. Threads may share a predictor, and then take turns with it.
+
+    Attributes:
+        name: The model's name. For a model on the hub, it includes the commit.
+        labels: The labels that the model chooses from.
+    """
+
+    def __init__(self, runner: Runner, options: Mapping[str, Any]) -> None:
+        """Wrap `runner`. `options` are the arguments of `load`, which a pickle must repeat."""
+        self.runner, self.name, self.labels = runner, runner.model.name, runner.model.labels
+        located = runner.model.located
         self._options, self._checksum = options, _checksum(located)
         self._source = located.folder.absolute() if located.is_users_folder else located.name
-        self._lock = threading.RLock()  # neither the parsers nor the tokenizers are thread-safe
+        self._lock = threading.RLock()  # Neither the parsers nor the tokenizers are thread-safe.
 
     def __repr__(self) -> str:
         return f"Predictor({self.name!r})"
@@ -57,19 +63,33 @@ class Predictor:
         translator: str | None = None,
         downloads: str | Path | None = None,
         vectors: str | Path | None = None,
-        device: str | torch.device | None = None,
+        device: "str | torch.device | None" = None,
         workers: int = 1,
         label_map: Mapping[Any, str] | None = None,
     ) -> Self:
-        """Load a model folder, "ready" or a hub model's "OWNER/NAME", and fetch what it needs.
+        """Load a model, and download whatever it needs.
 
-        Pairs in another `language` go through `translator`. `downloads` is a folder of archives
-        to use instead of the network, and `vectors` the file of a model that has its own.
-        `device` is a GPU if there is one, unless it is given. `workers` are processes that share
-        a long list of pairs on the CPU. `label_map` says what the model's or your pairs' own
-        labels mean, such as {"LABEL_0": "entailment"}.
+        Args:
+            folder: A model folder, "ready" for the model in the package, or "OWNER/NAME" on the
+                Hugging Face hub.
+            language: The language of your pairs, such as "de", to have them translated to English.
+            translator: The name or folder of a Hugging Face translation model for that.
+            downloads: A folder of downloaded archives, to use instead of the network.
+            vectors: The file of word vectors, for a model that was trained on your own.
+            device: Where the model runs, such as "cpu" or "cuda:1". By default, it is a GPU if
+                there is one.
+            workers: The number of processes that share a long list of pairs on the CPU.
+            label_map: What the model's or your pairs' own labels mean, such as
+                {"LABEL_0": "entailment"}.
         """
-        model = open_model(folder, downloads, vectors, device, label_map, workers)
+        model = open_model(
+            folder,
+            label_map=label_map,
+            device=device,
+            workers=workers,
+            downloads=downloads,
+            vectors=vectors,
+        )
         options = {
             "language": language,
             "translator": translator,
@@ -79,65 +99,87 @@ class Predictor:
             "workers": workers,
             "label_map": dict(label_map or {}),
         }
-        return cls(Stream(model, language, translator, workers), options)
+        return cls(Runner(model, language, translator, workers), options)
 
-    def predict(self, pairs: Pairs, *, columns: Names = None) -> list[Prediction]:
-        """One prediction for each pair, in order."""
+    def predict(self, pairs: Pairs, *, columns: ColumnNames = None) -> list[Prediction]:
+        """Return one prediction for each pair, in order.
+
+        Args:
+            pairs: The pairs to label.
+            columns: Your names for our columns, such as {"premise": "text"}.
+        """
         return self._predictions(table_of(pairs, SIDES), columns)
 
-    def predict_frame(self, pairs: Pairs, *, columns: Names = None) -> "pd.DataFrame":
-        """`label` and each `p_<label>`, with the index of `pairs` if it is a DataFrame.
+    def predict_frame(self, pairs: Pairs, *, columns: ColumnNames = None) -> "pd.DataFrame":
+        """Return a DataFrame with the columns `label`, and `p_<label>` for each label.
 
-        If any pair does not look like English, a column `not_english` marks it.
+        If any pair does not look like English, a further column `not_english` marks it.
+
+        Args:
+            pairs: The pairs to label. If they are a DataFrame, the result has the same index.
+            columns: Your names for our columns, such as {"premise": "text"}.
         """
         import pandas as pd
 
         table = table_of(pairs, SIDES)
         predictions = self._predictions(table, columns)
-        rows = [[x.label, *x.probabilities.values()] for x in predictions]
-        frame = pd.DataFrame(rows, table.index, ["label", *(f"p_{x}" for x in self.labels)])
-        flags = [x.not_english for x in predictions]
+        rows = [[answer.label, *answer.probabilities.values()] for answer in predictions]
+        frame = pd.DataFrame(rows, table.index, ["label", *(f"p_{name}" for name in self.labels)])
+        flags = [answer.not_english for answer in predictions]
         return frame.assign(not_english=flags) if any(flags) else frame
 
-    def explain(self, pairs: Pairs, *, columns: Names = None) -> Explanations:
-        """A list of one explanation for each pair, in order."""
-        checked = self._pairs(table_of(pairs, SIDES), columns)
+    def explain(self, pairs: Pairs, *, columns: ColumnNames = None) -> Explanations:
+        """Return a list with one explanation for each pair. It draws itself in Jupyter.
+
+        Args:
+            pairs: The pairs to explain.
+            columns: Your names for our columns, such as {"premise": "text"}.
+        """
+        checked = self._checked_pairs(table_of(pairs, SIDES), columns)
         with self._lock:
-            return Explanations(self.stream.explanations(checked))
+            return Explanations(self.runner.explanations(checked))
 
     def evaluate(
         self,
         pairs: Pairs,
         *,
-        columns: Names = None,
+        columns: ColumnNames = None,
         labels: str | Sequence[str] | None = None,
         by: str | Sequence[str] = (),
         label_map: Mapping[Any, str] | None = None,
     ) -> dict[str, Any]:
-        """What `nli evaluate` prints. A tuple ends in its label.
+        """Score the model on labelled pairs, and return what `nli evaluate` prints.
 
-        `labels` names 0, 1 and so on, and `label_map` says what the pairs' own label words mean.
+        Args:
+            pairs: The pairs, with their gold labels. A tuple is (premise, hypothesis, label).
+            columns: Your names for our columns, such as {"premise": "text"}.
+            labels: The labels that 0, 1 and so on stand for, if your labels are numbers.
+            by: One or more columns, each of whose values gets an accuracy of its own.
+            label_map: What your pairs' own label words mean.
         """
-        order = labels if labels is None or isinstance(labels, str) else list(labels)
-        reading = Reading(
-            dict(columns or {}), order, language=self.stream.language, label_map=label_map or {}
+        options = ReadOptions(
+            columns or {},
+            labels if labels is None or isinstance(labels, str) else list(labels),
+            language=self.runner.language,
+            label_map=label_map or {},
         )
-        source = reading.source(table_of(pairs, LABELLED), self.stream.model, "required")
+        source = PairSource(table_of(pairs, LABELLED), self.runner.model, options, "required")
+        groups = source.find_columns([by] if isinstance(by, str) else list(by))
         with self._lock:
-            return score(self.stream, source, source.find([by] if isinstance(by, str) else by))
+            return score(self.runner, source, groups)
 
-    def _predictions(self, table: Table, columns: Names) -> list[Prediction]:
-        checked = self._pairs(table, columns)
+    def _predictions(self, table: Table, columns: ColumnNames) -> list[Prediction]:
+        checked = self._checked_pairs(table, columns)
         with self._lock:
-            return [found for _, found in self.stream.predictions(checked)]
+            return [prediction for _, prediction in self.runner.predictions(checked)]
 
-    def _pairs(self, table: Table, columns: Names) -> Iterable[Pair]:
-        reading = Reading(dict(columns or {}), language=self.stream.language)
-        return reading.source(table, self.stream.model).pairs() if table.rows else ()
+    def _checked_pairs(self, table: Table, columns: ColumnNames) -> Iterable[InputPair]:
+        options = ReadOptions(columns or {}, language=self.runner.language)
+        return PairSource(table, self.runner.model, options).pairs() if table.rows else ()
 
 
 def _checksum(model: Located) -> str:
-    """A hash of the model's settings and weights. A hub model's name has its commit already."""
+    """Hash a model's settings and weights. A hub model's name has its commit already."""
     if model.is_on_hub:
         return model.name
     return fingerprint(sorted([*model.folder.glob("*.json"), *model.folder.glob("*.safetensors")]))

@@ -1,4 +1,7 @@
-"""The `nli` command. Each subcommand imports what it needs, so that `--help` is quick."""
+"""The `nli` command: the list of subcommands, and those that work on the training pipeline.
+
+Each function's docstring is its help text, and each of its parameters is a command-line option.
+"""
 
 import json
 import sys
@@ -8,7 +11,7 @@ from typing import Annotated
 import typer
 
 import nli as package
-from nli.cli import judge, use
+from nli.cli import measure, use
 from nli.cli.output import report_stdout_failures
 from nli.core import program
 from nli.errors import InputError
@@ -25,21 +28,23 @@ def _print_version(asked: bool) -> None:
 @app.callback()
 def nli(
     version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show it.")
+        bool, typer.Option("--version", callback=_print_version, help="Print the version and exit.")
     ] = False,
 ) -> None:
-    """Natural language inference by comparing dependency triplets."""
+    """Say whether a hypothesis follows from a premise, contradicts it, or does neither."""
 
 
 for command in use.predict, use.explain, use.serve:
     app.command(rich_help_panel="Use a model")(command)
-for command in judge.evaluate, judge.compare, judge.check, judge.faithfulness:
+for command in measure.evaluate, measure.compare, measure.check, measure.faithfulness:
     app.command(rich_help_panel="Measure a model")(command)
 
 
 @app.command()
-def init(folder: Annotated[Path, typer.Argument(help="A new folder, or a workspace.")]) -> None:
-    """Write a DVC workspace, or bring one up to date with the installed version."""
+def init(
+    folder: Annotated[Path, typer.Argument(help="A new folder, or an existing workspace.")],
+) -> None:
+    """Make a workspace, which is a folder with the training pipeline, or upgrade an older one."""
     from nli.pipeline.init import init_workspace
 
     init_workspace(folder)
@@ -48,12 +53,15 @@ def init(folder: Annotated[Path, typer.Argument(help="A new folder, or a workspa
 
 @app.command()
 def preset(
-    name: Annotated[str | None, typer.Argument(help="Leave out to list them.")] = None,
+    name: Annotated[
+        str | None, typer.Argument(help="The preset to apply. Leave it out to list them all.")
+    ] = None,
     own_data_too: Annotated[
-        bool, typer.Option("--all", help="Replace your own corpus and vectors too.")
+        bool,
+        typer.Option("--all", help="Also replace the settings for your own corpus and vectors."),
     ] = False,
 ) -> None:
-    """List the presets, or write one's values into params.yaml."""
+    """Write a preset, which is a named group of settings, into params.yaml, or list them."""
     from nli.pipeline.params import PARAMS, apply_preset, presets
 
     if name is None:
@@ -66,9 +74,15 @@ def preset(
 
 @app.command()
 def study(
-    file: Annotated[Path, typer.Argument(help="Such as studies/window.yaml.")],
-    jobs: Annotated[int, typer.Option(min=1, help="Runs at once, sharing cores and GPUs.")] = 1,
-    seeds: Annotated[int | None, typer.Option(min=1, help="Use only this many seeds.")] = None,
+    file: Annotated[
+        Path, typer.Argument(help="The study's description, such as studies/window.yaml.")
+    ],
+    jobs: Annotated[
+        int, typer.Option(min=1, help="The number of runs at once. They share the cores and GPUs.")
+    ] = 1,
+    seeds: Annotated[
+        int | None, typer.Option(min=1, help="Use only this many of the study's seeds.")
+    ] = None,
 ) -> None:
     """Train and evaluate variants of params.yaml, and write a report that compares them."""
     from nli.pipeline.study.run import run_study
@@ -79,16 +93,20 @@ def study(
 
 @app.command()
 def bench(
-    features: Annotated[Path, typer.Option(help="The embed stage's arrays.")] = Path(
-        "data/features/training"
-    ),
+    features: Annotated[
+        Path, typer.Option(help="The folder of arrays that the embed stage wrote.")
+    ] = Path("data/features/training"),
     preset: Annotated[
-        str | None, typer.Option(help="Whose model to time.", show_default="snli, then bimpm")
+        str | None,
+        typer.Option(help="The preset whose model is timed.", show_default="snli, then bimpm"),
     ] = None,
-    turns: Annotated[int, typer.Option(min=1, help="Each is a batch, or 50 on a GPU.")] = 8,
+    turns: Annotated[
+        int,
+        typer.Option(min=1, help="The number of timed turns. A turn is one batch, or 50 on a GPU."),
+    ] = 8,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
 ) -> None:
-    """Time training and inference against the papers' literal forms, on the prepared corpus."""
+    """Time training and inference against a direct implementation of the papers' equations."""
     from nli.pipeline.bench.report import print_report
     from nli.pipeline.bench.timing import benchmark
     from nli.pipeline.params import preset_params
@@ -107,6 +125,7 @@ def bench(
 
 
 def main() -> None:
+    """Run the command that `sys.argv` gives, and print an `InputError` as one line."""
     program.start()
     report_stdout_failures()
     try:
@@ -116,7 +135,7 @@ def main() -> None:
             sys.stdout.flush()  # Python would do so at exit, when it is too late to report failure.
     except BrokenPipeError:
         raise SystemExit(1) from None
-    except InputError as error:  # typer has an exception hook of its own
+    except InputError as error:  # Typer replaces the exception hook that would do this.
         raise SystemExit(f"Error: {error}") from None
     finally:
         program.stop_if_asked()

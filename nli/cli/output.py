@@ -1,4 +1,4 @@
-"""Where a command's output goes."""
+"""Opening the file or stream that a command writes to, and reporting failures to write."""
 
 import io
 import os
@@ -15,13 +15,22 @@ from typer import Option
 from nli.core.files import replacing
 from nli.errors import InputError
 
-TABLES = {f".{kind}": kind for kind in ("jsonl", "csv", "parquet")}
-Output = Annotated[Path | None, Option("--output", "-o", help="Its suffix gives the format.")]
-Message = Callable[[str], str]  # makes an error message from the cause of a failure
+TABLE_FORMATS = {f".{kind}": kind for kind in ("jsonl", "csv", "parquet")}
+Output = Annotated[
+    Path | None,
+    Option("--output", "-o", help="The file to write. Its suffix chooses the format."),
+]
+Message = Callable[[str], str]  # Makes an error message from the cause of a failure.
 
 
 def output_format(output: Path | None, chosen: str | None, known: dict[str, str]) -> str:
-    """`known` gives each suffix's format. The first is the default."""
+    """Return the name of the format to write.
+
+    Args:
+        output: The file to write, or None for standard output.
+        chosen: The format that the user named, if any.
+        known: The format of each suffix that the command accepts. The first is the default.
+    """
     if chosen or output is None or (_is_stream(output) and not output.suffix):
         return chosen or next(iter(known.values()))
     if output.suffix.lower() not in known:
@@ -30,14 +39,16 @@ def output_format(output: Path | None, chosen: str | None, known: dict[str, str]
 
 
 def check_output(output: Path | None, inputs: Iterable[Path | None]) -> None:
+    """Refuse `output` if it is a folder, or is one of the command's `inputs`."""
     if output and output.is_dir():
         raise InputError(f"{output} is a folder. Name another output.")
-    if output and output.is_file() and any(x and x.exists() and output.samefile(x) for x in inputs):
+    existing_inputs = (path for path in inputs if path and path.exists())
+    if output and output.is_file() and any(map(output.samefile, existing_inputs)):
         raise InputError(f"{output} is an input, and would be lost. Name another output.")
 
 
 def _is_stream(output: Path) -> bool:
-    """A pipe, a device, or a name for an open file, which must be written to and not replaced."""
+    """Whether it is a pipe, a device or an open file, which must be written to, not replaced."""
     if re.fullmatch(r"/dev/std\w+|/(dev|proc/\w+)/fd/\d+", os.path.abspath(output)):  # noqa: PTH100
         return True
     if output.is_symlink() and output.exists():
@@ -47,7 +58,7 @@ def _is_stream(output: Path) -> bool:
 
 @contextmanager
 def writing(output: Path | None) -> Iterator[BinaryIO]:
-    """Open the output. A file appears whole or not at all.
+    """Open `output`, or standard output if it is None. A file appears whole or not at all.
 
     Only the output's own failures are reported as such, and not other errors in the block.
     """

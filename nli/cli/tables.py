@@ -1,4 +1,7 @@
-"""Results as a person reads them. Users' text goes in as `Text`, so it is never read as markup."""
+"""Printing the results of `evaluate`, `compare` and `check` as tables for a person to read.
+
+Users' text always goes through `printable`, so that it is never read as markup.
+"""
 
 import json
 import sys
@@ -8,10 +11,10 @@ from typing import Any
 from rich.console import Console, RenderableType
 from rich.table import Column, Table
 
-from nli.inference.explain.terminal import shown
+from nli.inference.explain.terminal import printable
 
-Lines = Iterator[RenderableType]
-SCORE = "Pairs", "Accuracy", "95% interval"
+Blocks = Iterator[RenderableType]  # Tables and sentences, which are printed with a gap between.
+SCORE_TITLES = "Pairs", "Accuracy", "95% interval"
 TRAINED_ON_EDITS = {
     True: "This model was trained on such edits, so these scores flatter it.",
     False: "This model was not trained on such edits.",
@@ -19,93 +22,106 @@ TRAINED_ON_EDITS = {
 }
 
 
-def show(result: dict[str, Any], lines: Lines, as_json: bool) -> None:
+def show(result: dict[str, Any], blocks: Blocks, as_json: bool) -> None:
+    """Print `blocks` on a terminal. On a pipe, or if `as_json` is set, print `result` as JSON."""
     if as_json or not sys.stdout.isatty():
         print(json.dumps(result, indent=2))
     else:
         console = Console(highlight=False)
-        for line in lines:
-            console.print(line, "", sep="\n")
+        for block in blocks:
+            console.print(block, "", sep="\n")
 
 
-def scores(results: dict[str, dict[str, Any]]) -> Lines:
-    rows = [(x, *_score(y), f"{y['calibration_error']:.1%}") for x, y in results.items()]
-    yield _table(["File", *SCORE, "Calibration error"], rows)
+def scores(results: dict[str, dict[str, Any]]) -> Blocks:
+    """Lay out the `results` of `nli evaluate`, which has one for each file."""
+    summary = [
+        (name, *_score_cells(result), f"{result['calibration_error']:.1%}")
+        for name, result in results.items()
+    ]
+    yield _table(["File", *SCORE_TITLES, "Calibration error"], summary)
     for name, result in results.items():
-        counts, f1 = result["confusion"], result["f1"]
-        cells = [
-            (gold, *map("{:,}".format, row.values()), f"{f1[gold]:.1%}" if gold in f1 else "")
-            for gold, row in counts.items()
+        confusion, f1 = result["confusion"], result["f1"]
+        rows = [
+            (gold, *map("{:,}".format, counts.values()), f"{f1[gold]:.1%}" if gold in f1 else "")
+            for gold, counts in confusion.items()
         ]
-        yield _table(["Gold \\ predicted", *counts, "F1"], cells, name)
+        yield _table(["Gold \\ predicted", *confusion, "F1"], rows, name)
         for column, groups in result.get("by", {}).items():
-            yield _table(
-                [column, *SCORE], [(x or "(empty)", *_score(y)) for x, y in groups.items()]
-            )
+            rows = [(value or "(empty)", *_score_cells(score)) for value, score in groups.items()]
+            yield _table([column, *SCORE_TITLES], rows)
         if unlabelled := result["unlabelled"]:
             yield f"{unlabelled:,} more rows have no label."
         if foreign := result.get("not_english"):
             yield f"{foreign:,} rows do not look like English."
         if faults := result.get("translation_faults"):
-            yield "Faulty translations: " + ", ".join(f"{y:,} {x}" for x, y in faults.items())
+            listed = ", ".join(f"{count:,} {fault}" for fault, count in faults.items())
+            yield f"Faulty translations: {listed}"
 
 
-def comparison(result: dict[str, Any]) -> Lines:
-    def row(name: str, model: dict[str, Any]) -> list[str]:
-        cells = [name.partition("@")[0], *_score(model)[1:]] if labelled else [name]
-        if "p" in model:
-            margin = "" if model["margin"] is None else f" ± {100 * model['margin']:.1f}"
-            cells += [f"{100 * model['difference']:+.1f}{margin}", f"{model['p']:.2g}"]
-        elif labelled:
-            cells += ["", ""]
-        return [*cells, f"{model['pairs_a_second']:,.0f}", f"{model['megabytes']:,.1f}"]
-
+def comparison(result: dict[str, Any]) -> Blocks:
+    """Lay out the `result` of `nli compare`."""
     models = result["models"]
-    labelled = all("accuracy" in model for model in models.values())
-    titles = ["Model", *[*SCORE[1:], "Gain", "p"] * labelled, "Pairs a second", "MB"]
-    yield _table(titles, map(row, models, models.values()))
+    has_scores = all("accuracy" in figures for figures in models.values())
+
+    def row(name: str, figures: dict[str, Any]) -> list[str]:
+        cells = [name.partition("@")[0], *_score_cells(figures)[1:]] if has_scores else [name]
+        if "p" in figures:
+            margin = "" if figures["margin"] is None else f" ± {100 * figures['margin']:.1f}"
+            cells += [f"{100 * figures['difference']:+.1f}{margin}", f"{figures['p']:.2g}"]
+        elif has_scores:  # This is the first model, which the others are tested against.
+            cells += ["", ""]
+        return [*cells, f"{figures['pairs_a_second']:,.0f}", f"{figures['megabytes']:,.1f}"]
+
+    score_titles = [*SCORE_TITLES[1:], "Gain", "p"] if has_scores else []
+    titles = ["Model", *score_titles, "Pairs a second", "MB"]
+    yield _table(titles, [row(name, figures) for name, figures in models.items()])
     yield f"They differ on {result['differing']:,} of {result['pairs']:,} pairs."
     for pair in result["examples"]:
         answers = [(name.partition("@")[0], pair[f"model {name}"]) for name in models]
-        yield _pair(f"Row {pair['row']}", pair, answers)
+        yield _pair_block(f"Row {pair['row']}", pair, answers)
 
 
-def behaviour(result: dict[str, Any]) -> Lines:
+def behaviour(result: dict[str, Any]) -> Blocks:
+    """Lay out the `result` of `nli check`."""
     kinds = result["kinds"]
-    yield _table(["Edit", *SCORE], [(kind, *_score(found)) for kind, found in kinds.items()])
+    rows = [(kind, *_score_cells(score)) for kind, score in kinds.items()]
+    yield _table(["Edit", *SCORE_TITLES], rows)
     yield "Half of each kind's pairs are entailed. " + TRAINED_ON_EDITS[result["trained_on_edits"]]
-    if unfit := result["no_sentence_fit"]:
-        yield f"No sentence fit these: {', '.join(unfit)}."
-    for kind, found in kinds.items():
-        yield from (_pair(kind, pair, [("answer", pair["label"])]) for pair in found["failures"])
+    if unused_kinds := result["no_sentence_fit"]:
+        yield f"No sentence fit these kinds of edit: {', '.join(unused_kinds)}."
+    for kind, score in kinds.items():
+        for pair in score["failures"]:
+            yield _pair_block(kind, pair, [("answer", pair["label"])])
 
 
-def _score(found: dict[str, Any]) -> tuple[str, str, str]:
-    low, high = (100 * found[f"accuracy_{end}"] for end in ("low", "high"))
-    return f"{found['pairs']:,}", f"{found['accuracy']:.1%}", f"{low:.1f} to {high:.1f}"
+def _score_cells(score: dict[str, Any]) -> tuple[str, str, str]:
+    low, high = 100 * score["accuracy_low"], 100 * score["accuracy_high"]
+    return f"{score['pairs']:,}", f"{score['accuracy']:.1%}", f"{low:.1f} to {high:.1f}"
 
 
-def _table(titles: Sequence[str], rows: Iterable[Sequence[str]], title: str = "") -> Table:
-    first, *rest = map(shown, titles)
+def _table(titles: Sequence[str], rows: Iterable[Sequence[str]], caption: str = "") -> Table:
+    first, *others = map(printable, titles)
     columns = [
         Column(first, overflow="fold"),
-        *(Column(x, justify="right", overflow="fold") for x in rest),
+        *(Column(title, justify="right", overflow="fold") for title in others),
     ]
     table = Table(
-        *columns, title=shown(title, "bold"), title_justify="left", box=None, pad_edge=False
+        *columns, title=printable(caption, "bold"), title_justify="left", box=None, pad_edge=False
     )
     for row in rows:
-        table.add_row(*map(shown, row))
+        table.add_row(*map(printable, row))
     return table
 
 
-def _pair(title: str, pair: dict[str, Any], answers: list[tuple[str, str]]) -> Table:
+def _pair_block(title: str, pair: dict[str, Any], answers: list[tuple[str, str]]) -> Table:
+    """Lay out one pair, with its gold label if it has one, and some models' answers."""
     table = Table.grid(Column(style="dim"), Column(overflow="fold"), padding=(0, 2))
     lines = [
         (title, pair["premise"]),
         ("hypothesis", pair["hypothesis"]),
         ("gold", pair["gold_label"]),
     ]
-    for line in filter(all, lines + answers):
-        table.add_row(*map(shown, line))
+    for name, text in lines + answers:
+        if text:
+            table.add_row(printable(name), printable(text))
     return table

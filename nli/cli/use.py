@@ -1,76 +1,127 @@
-"""The commands that put a model to work."""
+"""The commands that run a model: `predict`, `explain` and `serve`.
+
+Each function's docstring is its help text, and each of its parameters is a command-line option.
+"""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Annotated, Literal
 
 from typer import Option
 
-from nli.cli.job import Job, with_job
-from nli.cli.output import TABLES, Output, check_output, output_format, writing
+from nli.cli import options
+from nli.cli.options import ModelOptions, read_options
+from nli.cli.output import TABLE_FORMATS, Output, check_output, output_format, writing
 from nli.errors import InputError
 
 MOST_EXPLAINED = 200
+EXPLANATION_FORMATS = {".txt": "text", ".json": "json", ".html": "html"}
+FORMAT = Option("--format", help="The output's format, in place of the one that its suffix gives.")
 
 
-@with_job("labels")
 def predict(
-    job: Job,
+    file: options.File = None,
+    model_name: options.ModelName = None,
+    premise: options.Premise = None,
+    hypothesis: options.Hypothesis = None,
     output: Output = None,
-    kind: Annotated[Literal["jsonl", "csv", "parquet"] | None, Option("--format")] = None,
+    asked_format: Annotated[Literal["jsonl", "csv", "parquet"] | None, FORMAT] = None,
+    column: options.Column = None,
+    label_map: options.LabelMap = None,
+    encoding: options.Encoding = "utf-8",
+    language: options.Language = None,
+    translator: options.Translator = None,
+    downloads: options.Downloads = None,
+    vectors: options.Vectors = None,
+    workers: options.Workers = None,
+    device: options.Device = None,
 ) -> None:
-    """Label pairs, and keep their order and their other columns."""
-    chosen = output_format(output, kind, TABLES)
-    if chosen == "parquet" and output is None:
-        raise InputError("Parquet is not text. Name a file for it with --output.")
-    check_output(output, job.inputs(model := job.open()))
-
+    """Label each pair. The output keeps the rows' order and their other columns."""
+    from nli.inference.content import open_content
     from nli.inference.labelled_file import write_predictions
+    from nli.inference.source import PairSource
 
-    with job.source(model) as source, writing(output) as target:
-        write_predictions(job.load(model), source, target, chosen)
+    chosen_format = output_format(output, asked_format, TABLE_FORMATS)
+    if chosen_format == "parquet" and output is None:
+        raise InputError("Parquet is not text. Name a file for it with --output.")
+    setup = ModelOptions(label_map, downloads, vectors, device, workers, language, translator)
+    model = setup.open(model_name)
+    check_output(output, setup.input_files(file, model))
+    with open_content(file, premise, hypothesis) as content:
+        source = PairSource(content, model, read_options(column, encoding, language))
+        with writing(output) as target:
+            write_predictions(setup.load(model), source, target, chosen_format)
 
 
-@with_job()
 def explain(
-    job: Job,
+    file: options.File = None,
+    model_name: options.ModelName = None,
+    premise: options.Premise = None,
+    hypothesis: options.Hypothesis = None,
     output: Output = None,
-    kind: Annotated[Literal["text", "json", "html"] | None, Option("--format")] = None,
-    top: Annotated[int, Option(min=1, max=MOST_EXPLAINED, help="Pairs to show.")] = 10,
-    gold: Annotated[str | None, Option(help="Only pairs with this gold label.")] = None,
-    predicted: Annotated[str | None, Option(help="Only pairs given this label.")] = None,
+    asked_format: Annotated[Literal["text", "json", "html"] | None, FORMAT] = None,
+    top: Annotated[
+        int, Option(min=1, max=MOST_EXPLAINED, help="The number of pairs to show.")
+    ] = 10,
+    gold: Annotated[str | None, Option(help="Show only pairs with this gold label.")] = None,
+    predicted: Annotated[str | None, Option(help="Show only pairs given this label.")] = None,
+    column: options.Column = None,
+    labels: options.Labels = None,
+    label_map: options.LabelMap = None,
+    encoding: options.Encoding = "utf-8",
+    language: options.Language = None,
+    translator: options.Translator = None,
+    downloads: options.Downloads = None,
+    vectors: options.Vectors = None,
+    workers: options.Workers = None,
+    device: options.Device = None,
 ) -> None:
-    """Show trees, alignments and pushes: of one pair, or of a file's most confident errors."""
-    chosen = output_format(output, kind, {".txt": "text", ".json": "json", ".html": "html"})
-    check_output(output, job.inputs(model := job.open()))
-    model.check_explainable()
-
+    """Show how each word bore on the answer, for one pair or a file's most confident errors."""
+    from nli.inference.content import open_content
     from nli.inference.explain.page import render_page
     from nli.inference.explain.terminal import render_text
-    from nli.inference.selection import Wanted, select
+    from nli.inference.selection import LabelFilter, select
+    from nli.inference.source import PairSource
 
-    with job.source(model, "optional") as source:
-        wanted = Wanted(gold, predicted).among(model.labels, source)
-        selection = select(job.load(model), source, top, wanted)
-    if chosen == "json":
-        text = json.dumps([asdict(x) for x in selection.explanations], ensure_ascii=False) + "\n"
+    chosen_format = output_format(output, asked_format, EXPLANATION_FORMATS)
+    setup = ModelOptions(label_map, downloads, vectors, device, workers, language, translator)
+    model = setup.open(model_name)
+    check_output(output, setup.input_files(file, model))
+    model.check_explainable()
+    with open_content(file, premise, hypothesis) as content:
+        reading = read_options(column, encoding, language, labels)
+        source = PairSource(content, model, reading, "optional")
+        wanted = LabelFilter(gold, predicted).checked(model.labels, source)
+        selection = select(setup.load(model), source, top, wanted)
+    if chosen_format == "json":
+        text = json.dumps(list(map(asdict, selection.explanations)), ensure_ascii=False) + "\n"
+    elif chosen_format == "html":
+        text = render_page(selection)
     else:
-        text = render_page(selection) if chosen == "html" else render_text(selection, not output)
+        text = render_text(selection, for_terminal=not output)
     with writing(output) as target:
         target.write(text.encode())
 
 
-@with_job("file", "premise", "hypothesis", "column", "labels", "encoding", "workers")
 def serve(
-    job: Job,
+    model_name: options.ModelName = None,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8000,
+    port: Annotated[
+        int, Option(min=0, max=65535, help="The port to listen on, or 0 for any free one.")
+    ] = 8000,
+    label_map: options.LabelMap = None,
+    language: options.Language = None,
+    translator: options.Translator = None,
+    downloads: options.Downloads = None,
+    vectors: options.Vectors = None,
+    device: options.Device = None,
 ) -> None:
-    """Keep a model loaded for other programs, and give a page to try pairs on."""
+    """Answer other programs over HTTP with a loaded model, and serve a page to try it on."""
     try:
         from nli.serve import listen
     except ModuleNotFoundError as error:
         raise InputError(f"The server needs {error.name}. Install rhd-nli[serve].") from None
 
+    setup = ModelOptions(label_map, downloads, vectors, device, 1, language, translator)
     with listen.bind(host, port) as listener:
-        listen.serve(replace(job, workers=1).load(job.open()), listener)
+        listen.serve(setup.load(setup.open(model_name)), listener)

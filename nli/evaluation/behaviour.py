@@ -1,36 +1,38 @@
-"""A behavioural check: a model's answers on edits of some sentences, kind by kind."""
+"""Testing a model on edited sentences, one kind of edit at a time: the work of `nli check`.
+
+An *edit* changes a sentence by a rule that fixes the label, as when subject and object are swapped.
+`nli.text.edits` makes them.
+"""
 
 import math
 import re
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 from random import Random
 from typing import Any
 
-import numpy as np
-
 from nli.core.download import DownloadSettings
-from nli.corpus.columns import SIDES, Columns
+from nli.corpus.cleaning import clean_text
+from nli.corpus.columns import Columns
 from nli.corpus.labels import ENTAILMENT, NLI_LABELS
 from nli.corpus.limits import check_passage
-from nli.corpus.pairs import clean_text
 from nli.errors import InputError
 from nli.evaluation.scores import accuracy, is_right
 from nli.formats.read import JSON, suffix_of
 from nli.formats.rows import read_lines
-from nli.inference.runner import Stream
-from nli.inference.source import Pair, Reading
+from nli.inference.runner import Runner
+from nli.inference.source import PairSource, ReadOptions, input_pair
 from nli.store.card import saw_edits
-from nli.store.folder_model import Model
+from nli.store.model import Model
 from nli.text.edits.make import KINDS, Edit, make_edits
 from nli.text.syntax.parsers import fetch_parser
 
 BUILT_IN = Path(__file__).with_name("sentences.txt")
-MOST_SENTENCES = 5000  # a seeded sample is edited
+MOST_SENTENCES = 5000  # Of a longer file, a seeded sample of this size is edited.
 
 
 def check_checkable(model: Model) -> None:
+    """Refuse `model` unless it has NLI's labels, since those are the labels that edits have."""
     if ENTAILMENT not in model.labels or not NLI_LABELS.issuperset(model.labels):
         raise InputError(
             f"{model.name} has the labels {', '.join(model.labels)}, and edits ask about "
@@ -38,32 +40,48 @@ def check_checkable(model: Model) -> None:
         )
 
 
-def read_sentences(file: Path, reading: Reading, model: Model) -> list[str]:
-    """The passages of a file of pairs, or the lines of a text file that holds no table."""
-    is_text = suffix_of(file) in (".txt", "")
-    first = next(filter(str.strip, read_lines(file, reading.encoding)), "") if is_text else ""
-    if is_text and not (reading.columns or "\t" in first or JSON.match(first) or _is_header(first)):
-        texts = list(map(clean_text, read_lines(file, reading.encoding)))
+def read_sentences(file: Path, options: ReadOptions, model: Model) -> list[str]:
+    """Return the distinct sentences to edit.
+
+    Args:
+        file: A file of pairs, or a text file with a sentence on each line.
+        options: What the user says about the file.
+        model: The model to check, which gives the defaults for `options`.
+    """
+    if _is_plain_text(file, options):
+        texts = list(map(clean_text, read_lines(file, options.encoding)))
         for number, text in enumerate(texts, 1):
             check_passage(text, f"{file}, row {number}")
     else:
-        pairs = reading.source(file, model).pairs()
-        texts = [clean_text(str(getattr(pair, side))) for pair in pairs for side in SIDES]
+        pairs = PairSource(file, model, options).pairs()
+        texts = [text for pair in pairs for text in (pair.premise, pair.hypothesis)]
     return list(filter(None, dict.fromkeys(texts)))
 
 
-def _is_header(line: str) -> bool:
-    return Columns().is_header(re.split("[,;|]", line))
+def _is_plain_text(file: Path, options: ReadOptions) -> bool:
+    """A file named .txt may hold a table too, which its first line shows."""
+    if suffix_of(file) not in (".txt", "") or options.columns:
+        return False
+    first_line = next(filter(str.strip, read_lines(file, options.encoding)), "")
+    is_header = Columns().is_header(re.split("[,;|]", first_line))
+    return not (is_header or "\t" in first_line or JSON.match(first_line))
 
 
 def edits_of(sentences: Sequence[str], size: int, seed: int, downloads: Path | None) -> list[Edit]:
-    """Up to `size` pairs of each kind, of which half are entailed. They suit any model alike."""
-    parser = fetch_parser(
-        "spacy", DownloadSettings(folder=str(downloads) if downloads else None)
-    ).load()
-    chosen = Random(seed).sample(sentences, min(len(sentences), MOST_SENTENCES))
-    parses = parser.parse(chosen) * math.ceil(4 * size / max(len(chosen), 1))  # each is one try
-    if not (edits := make_edits(parses, size - size % 2, seed)):
+    """Make edited pairs, of which half are entailed. They do not depend on the model.
+
+    Args:
+        sentences: The sentences to edit.
+        size: The largest number of pairs of each kind.
+        seed: The seed of the sample of sentences, and of the edits.
+        downloads: A folder of archives in which to find the parser, in place of the network.
+    """
+    download = DownloadSettings(folder=str(downloads) if downloads else None)
+    parser = fetch_parser("spacy", download).load()
+    sample = Random(seed).sample(sentences, min(len(sentences), MOST_SENTENCES))
+    # Each copy of a parse is one attempt at an edit, so a short list is repeated.
+    attempts = parser.parse(sample) * math.ceil(4 * size / max(len(sample), 1))
+    if not (edits := make_edits(attempts, size - size % 2, seed)):
         raise InputError(
             "No sentence can be edited. Give plain English statements of 3 to 40 words, "
             "or no file for the built-in ones."
@@ -71,28 +89,35 @@ def edits_of(sentences: Sequence[str], size: int, seed: int, downloads: Path | N
     return edits
 
 
-def check(stream: Stream, edits: Sequence[Edit], examples: int) -> dict[str, Any]:
-    pairs = (Pair(edit.premise, edit.hypothesis, "An edit") for edit in edits)
-    answers = [found.label for _, found in stream.with_progress(pairs, len(edits))]
+def check(runner: Runner, edits: Sequence[Edit], examples: int) -> dict[str, Any]:
+    """Return the model's accuracy on each kind of edit.
+
+    Args:
+        runner: The loaded model.
+        edits: The edited pairs.
+        examples: The number of wrongly answered pairs to list for each kind.
+    """
+    pairs = (input_pair(edit.premise, edit.hypothesis, "An edit") for edit in edits)
+    answers = [prediction.label for _, prediction in runner.with_progress(pairs, len(edits))]
+    correct = is_right([edit.label for edit in edits], answers, runner.model.labels)
     kinds = {}
     for kind in KINDS:
-        if own := [(x, y) for x, y in zip(edits, answers, strict=True) if x.kind == kind]:
-            right = [bool(is_right([x.label], [y], stream.model.labels)[0]) for x, y in own]
-            failures = (
-                {
-                    "premise": x.premise,
-                    "hypothesis": x.hypothesis,
-                    "gold_label": x.label,
-                    "label": y,
-                }
-                for (x, y), passed in zip(own, right, strict=True)
-                if not passed
-            )
-            kinds[kind] = accuracy(np.array(right)) | {"failures": list(islice(failures, examples))}
-    training = stream.model.training
+        if rows := [row for row, edit in enumerate(edits) if edit.kind == kind]:
+            failures = [_failure(edits[row], answers[row]) for row in rows if not correct[row]]
+            kinds[kind] = accuracy(correct[rows]) | {"failures": failures[:examples]}
+    training = runner.model.training
     return {
-        "model": stream.model.name,
+        "model": runner.model.name,
         "trained_on_edits": saw_edits(training) if training else None,
         "kinds": kinds,
         "no_sentence_fit": [kind for kind in KINDS if kind not in kinds],
+    }
+
+
+def _failure(edit: Edit, answer: str) -> dict[str, str]:
+    return {
+        "premise": edit.premise,
+        "hypothesis": edit.hypothesis,
+        "gold_label": edit.label,
+        "label": answer,
     }

@@ -1,4 +1,4 @@
-"""Models side by side on one source."""
+"""Comparing several models on the same pairs: the work of `nli compare`."""
 
 import sys
 import time
@@ -7,21 +7,22 @@ from itertools import islice, permutations
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
+from nli.corpus.columns import SIDES
 from nli.corpus.labels import can_score, label_set
-from nli.corpus.pairs import passages
 from nli.errors import InputError
 from nli.evaluation.scores import accuracy, is_right, numbered
 from nli.evaluation.significance import compare
-from nli.inference.runner import Stream
-from nli.inference.source import Pair, Source
-from nli.store.folder_model import Model
+from nli.inference.runner import Runner
+from nli.inference.source import PairSource
+from nli.store.model import Model
+from nli.text.encode_pairs import TextPair
 
-WARM_UP = Pair("A model reads one pair.", "It is ready.", "The first pair")
+WARM_UP = TextPair("A model reads one pair.", "It is ready.", "The first pair")
 
 
 def check_comparable(models: Sequence[Model]) -> None:
+    """Refuse `models` unless they are two or more different models of the same task."""
     if len({model.name for model in models}) < max(len(models), 2):
         raise InputError("Give --model twice or more, with a different model each time.")
     for one, other in permutations(models, 2):
@@ -34,72 +35,83 @@ def check_comparable(models: Sequence[Model]) -> None:
 
 
 class Comparison:
-    """If the file or any model is two-way, all are folded to match."""
+    """Collects the answers of one model after another to the pairs in `source`.
 
-    def __init__(self, source: Source) -> None:
+    If the pairs or any model have only the labels entailment and non-entailment, then neutral and
+    contradiction count as non-entailment for all models.
+    """
+
+    def __init__(self, source: PairSource) -> None:
         self.source, self.labels = source, set(source.meanings.values())
         self.answers: dict[str, list[str]] = {}
-        self.models: dict[str, dict[str, Any]] = {}
+        self.costs: dict[str, dict[str, Any]] = {}
 
-    def add(self, stream: Stream) -> None:
-        """The time counts reading and parsing, and not loading."""
-        model, source = stream.model, self.source
-        model.probabilities([passages(WARM_UP._asdict(), WARM_UP.place) | {"place": WARM_UP.place}])
+    def add(self, runner: Runner) -> None:
+        """Predict every pair with `runner`. Its speed includes parsing, and not loading."""
+        model, source = runner.model, self.source
+        model.probabilities([WARM_UP])
         start = time.perf_counter()
-        found = stream.with_progress(source.pairs(), source.size)
-        self.answers[model.name] = [sys.intern(each.label) for _, each in found]
-        self.labels |= {*model.labels}
-        self.models[model.name] = {
-            "pairs_a_second": source.size / (time.perf_counter() - start),
+        predictions = runner.with_progress(source.pairs(), source.size)
+        self.answers[model.name] = [sys.intern(prediction.label) for _, prediction in predictions]
+        seconds = time.perf_counter() - start
+        self.labels |= set(model.labels)
+        weight_files = model.located.folder.glob("*.safetensors")
+        self.costs[model.name] = {
+            "pairs_a_second": source.size / seconds,
             "parameters": model.parameters,
-            "megabytes": sum(x.stat().st_size for x in model.located.folder.glob("*.safetensors"))
-            / 1e6,
+            "megabytes": sum(file.stat().st_size for file in weight_files) / 1e6,
         }
 
     def result(self, top: int) -> dict[str, Any]:
-        scored = self._scores() if self.source.labelled_size else {}
+        """Return each model's figures, and the first `top` pairs on which the models differ."""
+        scores = self._scores() if self.source.labelled_size else {}
         return {
             "pairs": self.source.size,
-            "models": {name: scored.get(name, {}) | about for name, about in self.models.items()},
+            "models": {name: scores.get(name, {}) | costs for name, costs in self.costs.items()},
             "differing": int(self._differs().sum()),
             "examples": list(islice(self.differences(), top)),
         }
 
     def differences(self) -> Iterator[dict[str, Any]]:
-        for k, (pair, differs) in enumerate(zip(self.source.pairs(), self._differs(), strict=True)):
-            if differs:
-                about = {"row": pair.record and pair.record.row.number}
-                texts = {"premise": str(pair.premise), "hypothesis": str(pair.hypothesis)}
-                answers = {f"model {name}": own[k] for name, own in self.answers.items()}
-                yield about | texts | {"gold_label": pair.gold_label} | answers
+        """Yield a row for each pair on which the models differ."""
+        differs = self._differs()
+        for index, pair in enumerate(self.source.pairs()):
+            if differs[index]:
+                yield {
+                    "row": pair.row,
+                    **{side: str(pair.fields[side]) for side in SIDES},
+                    "gold_label": pair.gold_label,
+                    **{f"model {name}": labels[index] for name, labels in self.answers.items()},
+                }
 
     @property
-    def schema(self) -> pa.Schema:
-        """That of `differences`."""
-        texts = "premise", "hypothesis", "gold_label", *(f"model {name}" for name in self.answers)
-        return pa.schema({"row": pa.int64()} | dict.fromkeys(texts, pa.string()))
+    def difference_columns(self) -> dict[str, str]:
+        """The name and type of each column in the rows of `differences`."""
+        text_columns = [*SIDES, "gold_label", *(f"model {name}" for name in self.answers)]
+        return {"row": "int64"} | dict.fromkeys(text_columns, "string")
 
     def _differs(self) -> np.ndarray:
-        answers = np.stack([numbered(x, label_set(self.labels)) for x in self.answers.values()])
+        labels = label_set(self.labels)
+        answers = np.stack([numbered(predicted, labels) for predicted in self.answers.values()])
         return np.any(answers != answers[0], 0)
 
     def _scores(self) -> dict[str, dict[str, Any]]:
-        """Each model is tested against the first."""
-        rows, gold, premises = zip(
-            *(
-                (k, x.gold_label, hash(str(x.premise)))
-                for k, x in enumerate(self.source.pairs())
-                if x.gold_label
-            ),
-            strict=True,
-        )
-        labels = label_set(self.labels)
-        right = {
-            x: is_right(gold, [own[k] for k in rows], labels) for x, own in self.answers.items()
+        """Return each model's accuracy, and the paired test of each against the first."""
+        rows, gold, premises = [], [], []
+        for index, pair in enumerate(self.source.pairs()):
+            if pair.gold_label:
+                rows.append(index)
+                gold.append(pair.gold_label)
+                premises.append(hash(pair.premise))
+        correct = {
+            name: is_right(gold, [predicted[row] for row in rows], label_set(self.labels))
+            for name, predicted in self.answers.items()
         }
-        runs = {name: each[None].astype(float) for name, each in right.items()}
-        found = {name: accuracy(each) for name, each in right.items()}
-        for name, (mean, margin, p) in compare(runs, next(iter(runs)), np.array(premises)).items():
-            known = None if np.isnan(margin) else float(margin)
-            found[name] |= {"difference": mean, "margin": known, "p": float(p)}
-        return found
+        scores = {name: accuracy(is_correct) for name, is_correct in correct.items()}
+        # The test takes several runs of each model, and here each model has one.
+        runs = {name: is_correct[None].astype(float) for name, is_correct in correct.items()}
+        tests = compare(runs, next(iter(runs)), np.array(premises))
+        for name, (difference, margin, p) in tests.items():
+            known_margin = None if np.isnan(margin) else float(margin)
+            scores[name] |= {"difference": difference, "margin": known_margin, "p": float(p)}
+        return scores

@@ -1,4 +1,4 @@
-"""A model's scores on the labelled pairs of a source."""
+"""Scoring a model on labelled pairs: the work of `nli evaluate` and `Predictor.evaluate`."""
 
 from array import array
 from collections import Counter, defaultdict
@@ -9,47 +9,53 @@ import numpy as np
 
 from nli.errors import InputError
 from nli.evaluation.scores import accuracy, is_right, scores
-from nli.inference.runner import Stream
-from nli.inference.source import Source, named_values
+from nli.inference.runner import Runner
+from nli.inference.source import PairSource
 
 MOST_GROUPS = 1000
 
 
-def score(stream: Stream, source: Source, by: Sequence[str] = ()) -> dict[str, Any]:
-    """`by` are columns, each of whose values gets an accuracy of its own."""
+def score(runner: Runner, source: PairSource, by: Sequence[str] = ()) -> dict[str, Any]:
+    """Predict the labelled pairs, and return their accuracy, F1, calibration and confusion matrix.
+
+    Args:
+        runner: The loaded model.
+        source: The pairs. Those without a label are only counted.
+        by: Columns to group the pairs by. Each of their values gets an accuracy of its own.
+    """
     groups = {column: _groups(source, column) for column in by}
-    gold, shares, faults = [], array("f"), Counter[str | None]()
-    for pair, found in stream.with_progress(source.labelled(), source.labelled_size):
+    gold, flat_probabilities, faults = [], array("f"), Counter[str]()
+    for pair, prediction in runner.with_progress(source.labelled(), source.labelled_size):
         gold.append(str(pair.gold_label))
-        shares.extend(found.probabilities.values())
-        faults[found.translation.get("fault")] += 1
-    del faults[None]
-    labels = stream.model.labels
-    probabilities = np.array(shares).reshape(len(gold), -1)
-    result = {"model": stream.model.name} | scores(gold, probabilities, labels)
+        flat_probabilities.extend(prediction.probabilities.values())
+        if fault := prediction.translation.get("fault"):
+            faults[fault] += 1
+    labels = runner.model.labels
+    probabilities = np.array(flat_probabilities).reshape(len(gold), -1)
+    result = {"model": runner.model.name} | scores(gold, probabilities, labels)
     result["unlabelled"] = source.size - source.labelled_size
     if flagged := source.languages.flagged:
         result["not_english"] = len(flagged)
-    if stream.translator:
+    if runner.translator:
         result["translation_faults"] = faults
     if groups:
-        right = is_right(gold, [labels[k] for k in probabilities.argmax(1)], labels)
+        correct = is_right(gold, [labels[k] for k in probabilities.argmax(1)], labels)
         result["by"] = {
-            column: {value: accuracy(right[rows]) for value, rows in members.items()}
+            column: {value: accuracy(correct[rows]) for value, rows in members.items()}
             for column, members in groups.items()
         }
     return result
 
 
-def _groups(source: Source, column: str) -> dict[str, list[int]]:
-    """The labelled pairs that have each value, the commonest first."""
+def _groups(source: PairSource, column: str) -> dict[str, list[int]]:
+    """For each value in a column, commonest first, return the labelled pairs that have it."""
     members = defaultdict(list)
-    for k, pair in enumerate(source.labelled()):
-        value = pair.record and named_values(pair.record).get(column)
-        members["" if value is None else str(value).strip()].append(k)
+    for index, pair in enumerate(source.labelled()):
+        value = pair.values.get(column)
+        members["" if value is None else str(value).strip()].append(index)
         if len(members) > MOST_GROUPS:
             raise InputError(
                 f"{pair.place}: {column!r} has more than {MOST_GROUPS:,} different values. "
                 "Group by a column that has fewer."
             )
-    return dict(sorted(members.items(), key=lambda item: -len(item[1])))
+    return dict(sorted(members.items(), key=lambda group: -len(group[1])))

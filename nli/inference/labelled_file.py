@@ -1,64 +1,94 @@
-"""Writing all pairs of a source, each with its prediction."""
+"""Writing every input row, with the model's prediction added to it."""
 
 import re
 from itertools import count
+from pathlib import Path
 from typing import Any, BinaryIO
-
-import pyarrow as pa
 
 from nli.corpus.columns import SIDES
 from nli.corpus.labels import plain
-from nli.formats.write import WRITERS
-from nli.inference.runner import Prediction, Stream
-from nli.inference.source import Pair, Source, named_values
+from nli.formats.read import suffix_of
+from nli.formats.write import WRITERS, ColumnType
+from nli.inference.runner import Prediction, Runner
+from nli.inference.source import InputPair, PairSource
 
-ANSWER = re.compile(r"(input_)*(label|probabilities|p_.+)", re.IGNORECASE)
-
-
-def write_predictions(stream: Stream, source: Source, output: BinaryIO, kind: str) -> None:
-    """The source's columns, then ours. In a table, each probability has a column."""
-    ours = {"label": pa.string()}
-    ours |= {f"p_{label}": pa.float32() for label in stream.model.labels}
-    if stream.translator:
-        ours |= {f"translation_{part}": pa.string() for part in (*SIDES, "fault")}
-    if source.languages.flagged:
-        ours["not_english"] = pa.bool_()
-    names = _kept_names(source, {*ours, "probabilities"})
-    theirs = {names[name]: each for name, each in source.types().items()}
-
-    def row(pair: Pair, found: Prediction) -> dict[str, Any]:
-        given = named_values(pair.record) if pair.record else {}
-        row = {names[name]: value for name, value in given.items()} | {"label": found.label}
-        if kind == "jsonl":
-            row["probabilities"] = found.probabilities
-        else:
-            row |= {f"p_{label}": share for label, share in found.probabilities.items()}
-        if "not_english" in ours:
-            row["not_english"] = found.not_english
-        return row | {f"translation_{part}": text for part, text in found.translation.items()}
-
-    rows = (row(*each) for each in stream.with_progress(source.pairs(), source.size))
-    WRITERS[kind](output, rows, pa.schema(theirs | ours))
+# The name of a column that an earlier run of `nli predict` wrote.
+PREDICTION_COLUMN = re.compile(r"(input_)*(label|probabilities|p_.+)", re.IGNORECASE)
 
 
-def _kept_names(source: Source, ours: set[str]) -> dict[str, str]:
-    """A gold `label` becomes `gold_label`. Any other name that is taken gets `input_` before it.
+def write_predictions(
+    runner: Runner, source: PairSource, output: BinaryIO, output_format: str
+) -> None:
+    """Predict every pair, and write its own columns followed by those of the prediction.
 
-    An earlier answer's columns all get it alike, and so can still be told for what they are.
+    Args:
+        runner: The loaded model.
+        source: The pairs.
+        output: The open file to write to.
+        output_format: "jsonl", "csv" or "parquet". In JSON Lines the probabilities are one object,
+            and in the others each has a column.
     """
-    theirs, first = list(source.kinds), named_values(next(iter(source.records())))
-    earlier = source.columns.find(theirs, [first.get(name) for name in theirs]).predictions
-    answers = [x for x in theirs[earlier[0] :] if ANSWER.fullmatch(x)] if earlier else []
-    others = [name for name in theirs if name not in answers]
-    prefixes = ("input_" * k for k in count(1))
-    prefix = next(x for x in prefixes if not any(x + name in others for name in answers))
-    names = {name: prefix + name for name in answers}
-    has_gold = "goldlabel" in map(plain, theirs)
+    probability_columns = [f"p_{label}" for label in runner.model.labels]
+    added: dict[str, ColumnType] = {"label": "string"}
+    added |= dict.fromkeys(probability_columns, "float32")
+    if runner.translator:
+        added |= {f"translation_{part}": "string" for part in (*SIDES, "fault")}
+    if source.languages.flagged:
+        added["not_english"] = "bool"
+    new_names = _new_names(source, {*added, "probabilities"})
+    kept = {new_names[name]: kind for name, kind in _column_types(source).items()}
+
+    def output_row(pair: InputPair, prediction: Prediction) -> dict[str, Any]:
+        row = {new_names[name]: value for name, value in pair.values.items()}
+        row["label"] = prediction.label
+        if output_format == "jsonl":
+            row["probabilities"] = prediction.probabilities
+        else:
+            row.update(zip(probability_columns, prediction.probabilities.values(), strict=True))
+        if "not_english" in added:
+            row["not_english"] = prediction.not_english
+        for part, text in prediction.translation.items():
+            row[f"translation_{part}"] = text
+        return row
+
+    predictions = runner.with_progress(source.pairs(), source.size)
+    rows = (output_row(pair, prediction) for pair, prediction in predictions)
+    WRITERS[output_format](output, rows, kept | added)
+
+
+def _column_types(source: PairSource) -> dict[str, ColumnType]:
+    """A Parquet file's columns keep their types. Any other's follow from the values in them."""
+    declared = {}
+    if isinstance(source.content, Path) and suffix_of(source.content) == ".parquet":
+        import pyarrow.parquet as pq  # It is slow to import.
+
+        declared = {column.name.strip(): column.type for column in pq.read_schema(source.content)}
+    return {name: declared.get(name, kinds) for name, kinds in source.column_kinds.items()}
+
+
+def _new_names(source: PairSource, taken: set[str]) -> dict[str, str]:
+    """Return the output's name for each input column, so that none clashes with a `taken` name.
+
+    A gold `label` becomes `gold_label`, and any other name that is taken gets `input_` before it.
+    The columns of an earlier prediction all get the same prefix, so they still belong together.
+    """
+    names, first_row = list(source.column_kinds), next(source.pairs()).values
+    earlier_at = source.columns.find(names, [first_row.get(name) for name in names]).predictions
+    earlier = list(
+        filter(PREDICTION_COLUMN.fullmatch, names[earlier_at[0] :] if earlier_at else [])
+    )
+    others = [name for name in names if name not in earlier]
+    prefixes = ("input_" * repeats for repeats in count(1))
+    free_prefix = next(
+        prefix for prefix in prefixes if not any(prefix + name in others for name in earlier)
+    )
+    new_names = {name: free_prefix + name for name in earlier}
+    has_gold_column = "goldlabel" in map(plain, names)
     for name in others:
-        kept = name
+        new = name
         if plain(name) == "label":
-            kept = "input_label" if has_gold else "gold_label"
-        while kept in ours or kept in names.values() or (kept != name and kept in theirs):
-            kept = f"input_{kept}"
-        names[name] = kept
-    return names
+            new = "input_label" if has_gold_column else "gold_label"
+        while new in taken or new in new_names.values() or (new != name and new in names):
+            new = f"input_{new}"
+        new_names[name] = new
+    return new_names

@@ -1,31 +1,57 @@
-"""A loaded model at work on any number of raw pairs, a bounded part at a time."""
+"""Running a loaded model on any number of pairs, a bounded part at a time."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from nli.core.pool import in_order
 from nli.core.progress import progress_bar, say
 from nli.corpus.labels import answer
-from nli.corpus.pairs import passages
 from nli.corpus.records import id_text, language_code
 from nli.errors import InputError
-from nli.inference.explain.explanation import Explanation
-from nli.inference.source import Pair
-from nli.store.folder_model import Model, Rows
+from nli.inference.explain.explanation import Explanation, explain
+from nli.inference.source import InputPair, input_pair
+from nli.store.model import Model
+from nli.text.encode_pairs import TextPair
 
+# A part ends when it reaches either limit.
 CHARACTERS_AT_ONCE = 60_000
 PAIRS_AT_ONCE = 500
+
+Translation = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Prediction:
+    """A model's answer to one pair.
+
+    Attributes:
+        label: The most probable label.
+        probabilities: The probability of each label.
+        translation: If the pair was translated, its English `premise` and `hypothesis`, and any
+            `fault` that was found in the translation. Otherwise it is empty.
+        not_english: Whether the pair looks foreign and was read as English. If so, do not trust
+            the answer.
+    """
+
     label: str
     probabilities: dict[str, float]
     translation: dict[str, str | None] = field(default_factory=dict)
-    not_english: bool = False  # the pair looks foreign and was read as English, so do not trust it
+    not_english: bool = False
 
 
-class Stream:
+class Runner:
+    """Loads a model, and any translator, and answers pairs with them in order.
+
+    Args:
+        model: The model to run.
+        language: The language of the pairs, if the user named one. Pairs that are not in English
+            are translated first.
+        translator: The name or folder of a Hugging Face translation model, in place of the default.
+        workers: The number of processes that the user asked for.
+        default_workers: The number of processes to use if the user did not say.
+    """
+
     def __init__(
         self,
         model: Model,
@@ -42,7 +68,7 @@ class Stream:
             raise InputError(f"workers is {workers}. It must be at least 1.")
         model.load()
         if self.language and self.language != "en":
-            from nli.text.translation.pairs import PairTranslator
+            from nli.text.translation.pairs import PairTranslator  # It imports torch.
 
             self.translator = PairTranslator(self.language, translator, model.device)
         self.workers = workers or default_workers
@@ -51,39 +77,60 @@ class Stream:
             if workers and workers > 1:
                 say("A transformer uses all the cores from one process, so no workers are started.")
 
-    def predictions(self, pairs: Iterable[Pair]) -> Iterator[tuple[Pair, Prediction]]:
-        found = in_order(self.model.probabilities, self._english(pairs), self.workers)
-        for (part, translations), shares in found:
-            for pair, own, english in zip(part, shares.tolist(), translations, strict=True):
-                yield pair, Prediction(*answer(self.model.labels, own), english, pair.not_english)
+    def predictions(self, pairs: Iterable[InputPair]) -> Iterator[tuple[InputPair, Prediction]]:
+        """Yield each of `pairs` with its prediction."""
+        labels = self.model.labels
+        results = in_order(self.model.probabilities, self._english_parts(pairs), self.workers)
+        for (part, translations), probabilities in results:
+            rows = zip(part, probabilities.tolist(), translations, strict=True)
+            for pair, row, translation in rows:
+                yield pair, Prediction(*answer(labels, row), translation, pair.not_english)
 
-    def with_progress(self, pairs: Iterable[Pair], total: int) -> Iterator[tuple[Pair, Prediction]]:
+    def with_progress(
+        self, pairs: Iterable[InputPair], total: int
+    ) -> Iterator[tuple[InputPair, Prediction]]:
+        """Like `predictions`, with a progress bar that expects `total` of `pairs`."""
         return iter(progress_bar("Predicting", iterable=self.predictions(pairs), total=total))
 
-    def explanations(self, pairs: Iterable[Pair]) -> Iterator[Explanation]:
+    def explanations(self, pairs: Iterable[InputPair]) -> Iterator[Explanation]:
+        """Yield the explanation of each of `pairs`."""
         self.model.check_explainable()
-        for (part, translations), rows in self._english(pairs):
-            for pair, found in zip(part, self.model.explain(rows, translations), strict=True):
-                pair_id = pair.record and id_text(pair.record.fields.get("pair_id"))
-                yield replace(found, pair_id=pair_id, not_english=pair.not_english)
+        for (part, translations), texts in self._english_parts(pairs):
+            explained = zip(part, translations, explain(self.model, texts), strict=True)
+            for pair, translation, explanation in explained:
+                yield replace(
+                    explanation,
+                    translation=translation,
+                    pair_id=id_text(pair.fields.get("pair_id")),
+                    not_english=pair.not_english,
+                )
 
-    def _english(self, pairs: Iterable[Pair]) -> Iterator[tuple[tuple[list[Pair], Rows], Rows]]:
-        """Each part's pairs and their translations, and the rows that the model reads."""
+    def _english_parts(
+        self, pairs: Iterable[InputPair]
+    ) -> Iterator[tuple[tuple[list[InputPair], list[Translation]], list[TextPair]]]:
+        """Yield (context, payload) for each part. Only the payload is sent to a worker.
+
+        The context is the part's pairs and their translations. The payload is the English text that
+        the model reads.
+        """
         for part in _parts(pairs):
-            rows = [passages(pair._asdict(), pair.place) for pair in part]
-            translations: Rows = [{} for _ in part]
+            english = part
+            translations: list[Translation] = [{} for _ in part]
             if self.translator:
-                translations = self.translator.translate(rows)
-                rows = list(map(passages, translations, (pair.place for pair in part)))
-            placed = [row | {"place": pair.place} for row, pair in zip(rows, part, strict=True)]
-            yield (part, translations), placed
+                translations = self.translator.translate([pair._asdict() for pair in part])
+                english = [
+                    input_pair(translation["premise"], translation["hypothesis"], pair.place)
+                    for translation, pair in zip(translations, part, strict=True)
+                ]
+            texts = [TextPair(pair.premise, pair.hypothesis, pair.place) for pair in english]
+            yield (part, translations), texts
 
 
-def _parts(pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
+def _parts(pairs: Iterable[InputPair]) -> Iterator[list[InputPair]]:
     part, characters = [], 0
     for pair in pairs:
         part.append(pair)
-        characters += len(str(pair.premise)) + len(str(pair.hypothesis))
+        characters += len(pair.premise) + len(pair.hypothesis)
         if len(part) == PAIRS_AT_ONCE or characters >= CHARACTERS_AT_ONCE:
             yield part
             part, characters = [], 0

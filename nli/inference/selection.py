@@ -1,85 +1,103 @@
-"""Which of a file's pairs to explain."""
+"""Choosing which of a file's pairs to explain."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
-from nli.core.progress import progress_bar
 from nli.corpus.labels import NLI_LABELS, SPELLINGS, fold, plain
 from nli.errors import InputError
-from nli.evaluation.faithfulness import faithfulness
-from nli.inference.explain.explanation import Selection
-from nli.inference.runner import Stream
-from nli.inference.source import Pair, Source, named_values
+from nli.inference.explain.analysis import Selection
+from nli.inference.runner import Runner
+from nli.inference.source import InputPair, PairSource
 
 
-class Wanted(NamedTuple):
+class LabelFilter(NamedTuple):
+    """The labels that a pair must have to be explained. None allows any label.
+
+    Attributes:
+        gold: The label that the file gives the pair.
+        predicted: The label that the model gives it.
+    """
+
     gold: str | None = None
     predicted: str | None = None
 
-    def among(self, labels: Sequence[str], source: Source) -> "Wanted":
-        """Spelt as the model spells them."""
+    def checked(self, labels: Sequence[str], source: PairSource) -> "LabelFilter":
+        """Return the filter spelt as in the model's `labels`, if it can apply to `source`."""
         if self.gold and not source.labelled_size:
             raise InputError("These pairs have no labels. Leave out --gold.")
-        known = SPELLINGS if NLI_LABELS.issuperset(labels) else {plain(x): x for x in labels}
-        for label in filter(None, self):
-            if label not in labels and plain(label) not in known:
+        spellings = {plain(label): label for label in labels}
+        if NLI_LABELS.issuperset(labels):
+            spellings = SPELLINGS
+
+        def respelt(label: str | None) -> str | None:
+            if not label or label in labels:
+                return label or None
+            if plain(label) not in spellings:
                 raise InputError(f"There is no label {label!r}. Use one of: {', '.join(labels)}.")
-        return Wanted(*(x and (x if x in labels else known[plain(x)]) for x in self))
+            return spellings[plain(label)]
+
+        return LabelFilter(respelt(self.gold), respelt(self.predicted))
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name} {label}" for name, label in self._asdict().items() if label)
 
 
-def select(stream: Stream, source: Source, most: int, wanted: Wanted) -> Selection:
-    """The most confident errors if there are labels, and otherwise the first pairs.
+def select(runner: Runner, source: PairSource, most: int, wanted: LabelFilter) -> Selection:
+    """Explain the most confident errors if there are gold labels, and otherwise the first pairs.
 
-    If both labels are asked for, the pairs need not be errors.
+    Args:
+        runner: The loaded model.
+        source: The pairs to choose from.
+        most: The largest number of pairs to explain.
+        wanted: The labels to keep. If it names both, the pairs need not be errors.
     """
-    about = ", ".join(f"{x} {y}" for x, y in zip(("gold", "predicted"), wanted, strict=True) if y)
     if source.labelled_size:
-        count, any_pair = 0, all(wanted)
-
-        def matches() -> Iterator[tuple[float, Pair]]:
-            nonlocal count
-            for pair, found in stream.with_progress(source.labelled(), source.labelled_size):
-                both = str(pair.gold_label), found.label
-                if all(map(_fits, wanted, both)) and (any_pair or not _fits(*both)):
-                    count += 1
-                    yield found.probabilities[found.label], pair
-
-        pairs = [pair for _, pair in heapq.nlargest(most, matches(), key=lambda match: match[0])]
-        title = f"{count:,} of {source.labelled_size:,} labelled pairs are "
-        title += about if any_pair else "errors" + f" with {about}" * bool(about)
-        title += f". The {len(pairs):,} most confident" * bool(pairs)
+        title, pairs = _most_confident(runner, source, most, wanted)
     elif wanted.predicted:
-        found = stream.predictions(source.pairs())
-        pairs = list(islice((x for x, y in found if _fits(wanted.predicted, y.label)), most))
-        title = f"The first {len(pairs):,} pairs that are {about}"
+        predictions = runner.predictions(source.pairs())
+        matches = (pair for pair, answer in predictions if _matches(wanted.predicted, answer.label))
+        pairs = list(islice(matches, most))
+        title = f"The first {len(pairs):,} pairs that are {wanted}"
     else:
         pairs = list(islice(source.pairs(), most))
-        title = f"The first {len(pairs):,} of {source.size:,} pairs" * (len(pairs) < source.size)
-    explanations = []
-    for pair, shown in zip(pairs, stream.explanations(pairs), strict=True):
-        row = (pair.record and pair.record.row.number) or None
-        explanations.append(replace(shown, row=row, gold_label=pair.gold_label))
+        title = ""
+        if len(pairs) < source.size:
+            title = f"The first {len(pairs):,} of {source.size:,} pairs"
+    explanations = [
+        replace(explanation, row=pair.row or None, gold_label=pair.gold_label)
+        for pair, explanation in zip(pairs, runner.explanations(pairs), strict=True)
+    ]
     return Selection(title, explanations)
 
 
-def _fits(wanted: str | None, label: str) -> bool:
+def _most_confident(
+    runner: Runner, source: PairSource, most: int, wanted: LabelFilter
+) -> tuple[str, list[InputPair]]:
+    """Return a title, and the wanted labelled pairs on which the model is most confident."""
+    errors_only, match_count = not all(wanted), 0
+
+    def matches() -> Iterator[tuple[float, InputPair]]:
+        nonlocal match_count
+        for pair, answer in runner.with_progress(source.labelled(), source.labelled_size):
+            gold = str(pair.gold_label)
+            is_wanted = _matches(wanted.gold, gold) and _matches(wanted.predicted, answer.label)
+            if is_wanted and not (errors_only and _matches(gold, answer.label)):
+                match_count += 1
+                yield answer.probabilities[answer.label], pair
+
+    pairs = [pair for _, pair in heapq.nlargest(most, matches(), key=lambda match: match[0])]
+    kind = str(wanted)
+    if errors_only:
+        kind = f"errors with {wanted}" if any(wanted) else "errors"
+    title = f"{match_count:,} of {source.labelled_size:,} labelled pairs are {kind}"
+    if pairs:
+        title += f". The {len(pairs):,} most confident"
+    return title, pairs
+
+
+def _matches(wanted: str | None, label: str) -> bool:
+    """Non-entailment matches both neutral and contradiction."""
     return wanted is None or fold(wanted, [label]) == fold(label, [wanted])
-
-
-def measure_faithfulness(stream: Stream, source: Source, size: int, seed: int) -> dict[str, Any]:
-    """On a seeded sample. The shortened texts are parsed again, like any others."""
-    chosen = set(np.random.default_rng(seed).permutation(source.size)[:size])
-    pairs = [pair for k, pair in enumerate(source.pairs()) if k in chosen]
-    explained = progress_bar("Explaining", iterable=stream.explanations(pairs), total=len(pairs))
-    highlights = [pair.record and named_values(pair.record).get("highlights") for pair in pairs]
-
-    def probabilities(texts: Iterable[Sequence[str]]) -> list[dict[str, float]]:
-        shortened = (Pair(p, h, "A shortened pair") for p, h in texts)
-        return [found.probabilities for _, found in stream.predictions(shortened)]
-
-    return faithfulness(list(explained), highlights, probabilities, seed)

@@ -1,179 +1,200 @@
-"""The pairs that were given: in a file or a table, on standard input, or as two options."""
+"""Reading the pairs that a user gives, from a file, from a table in memory, or as one pair."""
 
-import shutil
-import sys
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from nli.core.progress import say
+from nli.corpus.cleaning import clean_pair
 from nli.corpus.columns import LABELLED, SIDES, Columns
 from nli.corpus.labelling import Labelling
 from nli.corpus.labels import combined, plain
-from nli.corpus.pairs import passages
 from nli.corpus.records import Record, read_records
 from nli.corpus.settings import DataSettings
 from nli.errors import InputError
 from nli.formats.memory import Table
-from nli.formats.read import suffix_of
 from nli.formats.rows import UNDECODED, Row, is_blank
-from nli.formats.write import column_type, kind_of
+from nli.formats.write import kind_of
 from nli.inference.languages import LanguageCheck
-from nli.store.folder_model import Model
+from nli.inference.spool import Spool
+from nli.store.model import Model
 
 Content = Path | Table | tuple[str, str]
-Gold = Literal["unread", "optional", "required"]
+GoldLabels = Literal["unread", "optional", "required"]
 
 
-class Pair(NamedTuple):
-    premise: Any
-    hypothesis: Any
-    place: str  # for messages
-    record: Record | None = None  # the row that it came from
+class InputPair(NamedTuple):
+    """A pair that has been cleaned and checked, with the row that it came from.
+
+    Attributes:
+        premise: The cleaned premise.
+        hypothesis: The cleaned hypothesis.
+        place: Where the pair came from, for error messages, such as "pairs.csv, row 3".
+        row: The number of its row, or 0 if it is from no file or table.
+        fields: The row's values as they were given, under our names, such as "pair_id".
+        values: All the row's values, under the user's own column names.
+        gold_label: The row's label, if it has one and labels were read.
+        not_english: Whether the pair looks foreign, and will be read as English.
+    """
+
+    premise: str
+    hypothesis: str
+    place: str
+    row: int = 0
+    fields: Mapping[str, Any] = {}
+    values: Mapping[str, Any] = {}
     gold_label: str | None = None
     not_english: bool = False
 
 
-class Reading(NamedTuple):
-    """What the user says of some pairs. The rest is as for the model's own corpus."""
+def input_pair(premise: Any, hypothesis: Any, place: str) -> InputPair:
+    """Clean and check a `premise` and `hypothesis` from no file. Errors begin with `place`."""
+    return InputPair(*clean_pair({"premise": premise, "hypothesis": hypothesis}, place), place)
 
-    columns: dict[str, str]
+
+class ReadOptions(NamedTuple):
+    """What the user says about some pairs. What is left out is as in the model's own corpus.
+
+    Attributes:
+        columns: The user's name or number for each of our columns, such as {"premise": "text"}.
+        labels: The labels that 0, 1 and so on stand for.
+        encoding: The encoding of a text file.
+        language: The language of the pairs.
+        label_map: What the pairs' own label words mean.
+    """
+
+    columns: Mapping[str, str] = {}
     labels: str | list[str] | None = None
     encoding: str = "utf-8"
     language: str | None = None
     label_map: Mapping[Any, Any] = {}
 
-    def source(self, content: Content, model: Model, gold: Gold = "unread") -> "Source":
-        options = {"columns": self.columns, "labels": self.labels, "encoding": self.encoding}
-        options["label_map"] = dict(self.label_map)
-        given, required = (
-            DataSettings.checked(options, "The options"),
-            LABELLED if gold == "required" else SIDES,
-        )
-        columns = Columns(required, given.columns.given, model.columns, self.encoding)
-        labelling = None
-        if gold != "unread":
-            label_map = combined(given.label_map, model.label_map)
-            labelling = Labelling(given.labels or model.numbered_labels, label_map)
-        source = Source(content, columns, self.language, labelling, model.labels)
-        if note := source.languages.judge(model):
-            say(note)
-        if labelling and labelling.used_order and not self.labels:
-            say(f"Numbers are read as in training: --labels {','.join(labelling.order or ())}")
-        if gold == "required" and not source.labelled_size:
-            raise InputError(f"{content} holds no labelled pairs. Add some.")
-        return source
 
+class PairSource:
+    """All the pairs of one input, which can be gone through any number of times.
 
-class Source:
-    """Every row is checked at once, so that a bad one is refused before any output or long work.
+    Every row is read and checked here, once, so that a bad row is refused before there is any
+    output or long work. The rows of a large file wait in a temporary file, and not in memory.
 
-    Labels are read only with a `labelling`, as those of a model with the `known` ones.
+    Args:
+        content: A file, a table in memory, or one premise and hypothesis.
+        model: The model that will read the pairs. It gives the defaults for `options`.
+        options: What the user says about the pairs.
+        gold: Whether the pairs' labels are left unread, read if they are there, or required.
+
+    Attributes:
+        size: The number of pairs.
+        labelled_size: The number of pairs that have a gold label.
+        column_kinds: For each of the user's columns, the kinds of value that it holds.
+        meanings: For each label as it is written, the label that it stands for.
+        languages: Which pairs do not look like English.
     """
 
     def __init__(
-        self,
-        content: Content,
-        columns: Columns,
-        language: str | None = None,
-        labelling: Labelling | None = None,
-        known: Sequence[str] | None = None,
+        self, content: Content, model: Model, options: ReadOptions, gold: GoldLabels = "unread"
     ) -> None:
-        self.content, self.columns, self.labelling = content, columns, labelling
-        self.size = self.labelled_size = 0
-        self.kinds: dict[str, set[str]] = {}  # of each column's values
-        self.languages = LanguageCheck(language)
-        for record in self.records():
-            self.languages.add(record, passages(record.fields, record.place))
-            self.size += 1
-            self.labelled_size += bool(labelling and labelling.read(record.fields, record.place))
-            for name, value in named_values(record).items():
-                if UNDECODED.search(f"{name}{value}"):
-                    raise InputError(f"{record.place}: {name!r} holds half a character. Mend it.")
-                self.kinds.setdefault(name, set()).add(kind_of(value))
+        settings = _checked(options)
+        required = LABELLED if gold == "required" else SIDES
+        self.content, self.size, self.labelled_size = content, 0, 0
+        self.columns = Columns(required, settings.columns.given, model.columns, options.encoding)
+        self.column_kinds: dict[str, set[str]] = {}
+        self.languages = LanguageCheck(options.language)
+        self._rows: Spool | list[Any] = Spool() if isinstance(content, Path) else []
+        labelling = None
+        if gold != "unread":
+            label_map = combined(settings.label_map, model.label_map)
+            labelling = Labelling(settings.labels or model.numbered_labels, label_map)
+
+        for record in self._records():
+            self._add(record, labelling)
         if not self.size:
             raise InputError(f"{content} holds no pairs. Add some.")
-        self.meanings: dict[Any, str] = labelling.settle(known) if labelling else {}
+        self.meanings: dict[Any, str] = labelling.settle(model.labels) if labelling else {}
+        if note := self.languages.judge(model):
+            say(note)
+        if labelling and labelling.used_order and not options.labels:
+            say(f"Numbers are read as in training: --labels {','.join(labelling.order or ())}")
+        if gold == "required" and not self.labelled_size:
+            raise InputError(f"{content} holds no labelled pairs. Add some.")
 
-    def records(self) -> Iterable[Record]:
+    def pairs(self) -> Iterator[InputPair]:
+        """Yield every pair, in order."""
+        for index, (columns, written_label) in enumerate(self._rows):
+            gold_label = self.meanings.get(written_label)
+            yield InputPair._make((*columns, gold_label, index in self.languages.flagged))
+
+    def labelled(self) -> Iterator[InputPair]:
+        """Yield the pairs that have a gold label, in order."""
+        return (pair for pair in self.pairs() if pair.gold_label)
+
+    def find_columns(self, names: Sequence[str]) -> list[str]:
+        """Return the columns with these `names`, spelt as the input spells them."""
+        spellings = {plain(name): name for name in self.column_kinds}
+        for name in names:
+            if name not in self.column_kinds and plain(name) not in spellings:
+                raise InputError(
+                    f"{self.content} has no column {name!r}. "
+                    f"Use one of: {', '.join(map(repr, list(self.column_kinds)[:20]))}."
+                )
+        return [name if name in self.column_kinds else spellings[plain(name)] for name in names]
+
+    def _records(self) -> Iterable[Record]:
         if not isinstance(self.content, tuple):
             return read_records(self.content, self.columns)
         fields = dict(zip(SIDES, self.content, strict=True))
         return [Record("The pair", Row(0, SIDES, self.content), fields)]
 
-    def pairs(self) -> Iterator[Pair]:
-        flagged = self.languages.flagged
-        for k, record in enumerate(self.records()):
-            place, _, fields = record
-            label = self.meanings.get(self.labelling and self.labelling.read(fields, place))
-            yield Pair(fields["premise"], fields["hypothesis"], place, record, label, k in flagged)
-
-    def labelled(self) -> Iterator[Pair]:
-        return (pair for pair in self.pairs() if pair.gold_label)
-
-    def find(self, names: Iterable[str]) -> list[str]:
-        """These columns, as the source spells them."""
-        spelt = {plain(name): name for name in self.kinds}
-        for name in (names := list(names)):
-            if name not in self.kinds and plain(name) not in spelt:
-                raise InputError(
-                    f"{self.content} has no column {name!r}. "
-                    f"Use one of: {', '.join(map(repr, list(self.kinds)[:20]))}."
-                )
-        return [name if name in self.kinds else spelt[plain(name)] for name in names]
-
-    def types(self) -> dict[str, pa.DataType]:
-        """For each column, one that keeps its values whole."""
-        declared = {}
-        if isinstance(self.content, Path) and suffix_of(self.content) == ".parquet":
-            declared = {column.name.strip(): column.type for column in pq.read_schema(self.content)}
-        return {name: declared.get(name, column_type(kinds)) for name, kinds in self.kinds.items()}
+    def _add(self, record: Record, labelling: Labelling | None) -> None:
+        place, row, fields = record
+        premise, hypothesis = clean_pair(fields, place)
+        self.languages.add(record, premise, hypothesis)
+        written_label = labelling.read(fields, place) if labelling else None
+        values = values_by_name(row)
+        for name, value in values.items():
+            if name not in self.column_kinds:
+                _check_unicode(name, name, place)
+                self.column_kinds[name] = set()
+            if isinstance(value, str) and not value.isascii():
+                _check_unicode(value, name, place)
+            self.column_kinds[name].add(kind_of(value))
+        self._rows.append(((premise, hypothesis, place, row.number, fields, values), written_label))
+        self.size += 1
+        self.labelled_size += bool(written_label)
 
 
-def named_values(record: Record) -> dict[str, Any]:
-    """Its row by column name. A repeated name gets a number; an unnamed blank is left out.
+def _checked(options: ReadOptions) -> DataSettings:
+    """The options are checked by the same rules as the `data` section of params.yaml."""
+    values = {
+        "columns": dict(options.columns),
+        "labels": options.labels,
+        "encoding": options.encoding,
+        "label_map": dict(options.label_map),
+    }
+    return DataSettings.checked(values, "The options")
 
-    Names that a file has for its numbers would be lost in another, so they get a column.
+
+def _check_unicode(text: str, column: str, place: str) -> None:
+    if UNDECODED.search(text):
+        raise InputError(
+            f"{place}: the column {column!r} contains an unpaired Unicode surrogate. "
+            "Remove it, or save the file as UTF-8."
+        )
+
+
+def values_by_name(row: Row) -> dict[str, Any]:
+    """Return the values of `row` by column name.
+
+    A repeated name gets a number, and a blank value with no name is left out. A Parquet file may
+    have names for the numbers in a column. Other formats would lose those, so they get a column.
     """
-    row: dict[str, Any] = {}
-    _, header, values, classes, _ = record.row
-    for k, name in enumerate(map(str.strip, header)):
-        value = values[k] if k < len(values) else ""
+    named: dict[str, Any] = {}
+    for index, name in enumerate(map(str.strip, row.header)):
+        value = row.values[index] if index < len(row.values) else ""
         if name or not is_blank([value]):
-            name = name or f"column_{k + 1}"
-            while name in row:
-                name += f"_{k + 1}"
-            row[name] = value
-        if name in classes and f"{name}_text" not in header:
-            row[f"{name}_text"] = dict[Any, str](enumerate(classes[name])).get(value)
-    return row
-
-
-@contextmanager
-def open_content(
-    file: Path | None, premise: str | None, hypothesis: str | None
-) -> Iterator[Content]:
-    """A pipe can be read only once, so it is kept in a temporary file."""
-    if premise is not None and hypothesis is not None and file is None:
-        yield premise, hypothesis
-    elif premise is not None or hypothesis is not None or (file is None and sys.stdin.isatty()):
-        raise InputError("Give either a file of pairs, or both --premise and --hypothesis.")
-    elif file and file.is_file():
-        yield file
-    elif file and str(file) != "-" and not file.is_fifo():
-        raise InputError(f"There is no file {file}. For one pair, use --premise and --hypothesis.")
-    else:
-        with tempfile.TemporaryDirectory() as folder:
-            copy = Path(folder, "Standard input")
-            with copy.open("wb") as target:
-                pipe = file.open("rb") if file and str(file) != "-" else sys.stdin.buffer
-                shutil.copyfileobj(pipe, target)
-            try:
-                yield copy
-            except InputError as error:
-                raise InputError(str(error).replace(str(copy), copy.name)) from None
+            name = name or f"column_{index + 1}"
+            while name in named:
+                name += f"_{index + 1}"
+            named[name] = value
+        if name in row.classes and f"{name}_text" not in row.header:
+            named[f"{name}_text"] = dict[Any, str](enumerate(row.classes[name])).get(value)
+    return named

@@ -1,4 +1,4 @@
-"""A loaded model over HTTP, and a page to try it on."""
+"""The HTTP routes: predictions, explanations, a health check, and a page to try the model on."""
 
 import json
 from collections.abc import Iterator
@@ -16,27 +16,35 @@ from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel, model_validator
 
 from nli.corpus.columns import SIDES
-from nli.corpus.pairs import passages
 from nli.corpus.records import Record
 from nli.errors import InputError
 from nli.formats.rows import Row
-from nli.inference.explain.explanation import Explanation, Selection
+from nli.inference.explain.analysis import Selection
+from nli.inference.explain.explanation import Explanation
 from nli.inference.explain.page import render_page
 from nli.inference.languages import LanguageCheck
-from nli.inference.runner import Prediction, Stream
-from nli.inference.source import Pair
-from nli.serve.batcher import Batcher, Full
+from nli.inference.runner import Prediction, Runner
+from nli.inference.source import InputPair, input_pair
+from nli.serve.batcher import Batcher, QueueFull
 from nli.serve.guard import MOST_BYTES, Guard
 
-MOST_PREDICTED, MOST_EXPLAINED = 1000, 10  # pairs in a request
-QUEUE = 4  # of the largest requests
-WANTED = 'Send a list such as [{"premise": "...", "hypothesis": "..."}], as application/json.'
+MOST_PREDICTED, MOST_EXPLAINED = 1000, 10  # The largest number of pairs in one request.
+QUEUE = 4  # The queue has room for this many of the largest requests.
+BODY_HINT = 'Send a list such as [{"premise": "...", "hypothesis": "..."}], as application/json.'
 
 
-class Given(BaseModel):
+class RequestPair(BaseModel):
+    """One pair in a request. It may also be sent as a list of its two passages.
+
+    Attributes:
+        premise: The passage that is taken to be true.
+        hypothesis: The passage that is judged against it.
+        language: If given, it must be the server's language, unless the model is a hub classifier.
+    """
+
     premise: str
     hypothesis: str
-    language: str | None = None  # it must be the server's, unless the model is a hub classifier
+    language: str | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -46,11 +54,17 @@ class Given(BaseModel):
 
 
 EXAMPLE = [{"premise": "A dog runs in the park.", "hypothesis": "An animal is outside."}]
-Pairs = Annotated[list[Given], Body(examples=[EXAMPLE])]
+Pairs = Annotated[list[RequestPair], Body(examples=[EXAMPLE])]
 
 
-def create_app(stream: Stream, local: bool = True) -> FastAPI:
-    """`local` says that it listens on loopback, where it answers to no other name or site."""
+def create_app(runner: Runner, local: bool = True) -> FastAPI:
+    """Build the web application.
+
+    Args:
+        runner: The loaded model.
+        local: Whether the server listens on a loopback address. If so, it refuses requests for any
+            other host name, and requests from the pages of other sites.
+    """
     app = FastAPIOffline(
         title="rhd-nli",
         version=version("rhd-nli"),
@@ -58,32 +72,33 @@ def create_app(stream: Stream, local: bool = True) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},
     )
     app.add_middleware(Guard, local=local)
-    for kind in InputError, Full, RequestValidationError:
+    for kind in InputError, QueueFull, RequestValidationError:
         app.add_exception_handler(kind, _refusal)
 
-    def predictions(pairs: list[Pair]) -> Iterator[Prediction]:
-        return (found for _, found in stream.predictions(pairs))
+    def predictions(pairs: list[InputPair]) -> Iterator[Prediction]:
+        return (prediction for _, prediction in runner.predictions(pairs))
 
-    thread = ThreadPoolExecutor(1)  # the parser is not safe in two
+    thread = ThreadPoolExecutor(1)  # The parsers are not thread-safe.
     predicting = Batcher(predictions, thread, QUEUE * MOST_PREDICTED, QUEUE * MOST_BYTES)
-    explaining = Batcher(stream.explanations, thread, QUEUE * MOST_EXPLAINED, QUEUE * MOST_BYTES)
+    explaining = Batcher(runner.explanations, thread, QUEUE * MOST_EXPLAINED, QUEUE * MOST_BYTES)
 
     @app.post("/predict")
     async def predict(pairs: Pairs) -> list[Prediction]:
-        """A label and probabilities for each pair, in order."""
-        return await predicting.answer(_checked(pairs, MOST_PREDICTED, stream))
+        """Return a label and probabilities for each pair, in order."""
+        return await predicting.answer(_checked(pairs, MOST_PREDICTED, runner))
 
     @app.post("/explain", response_model=list[Explanation])
     async def explain(pairs: Pairs, format: Literal["json", "html"] = "json") -> Response:
-        """Trees, alignments and pushes for each pair, or a page that draws them."""
-        found = await explaining.answer(_checked(pairs, MOST_EXPLAINED, stream))
+        """Return each pair's trees, alignment and word scores, or a page that draws them."""
+        explanations = await explaining.answer(_checked(pairs, MOST_EXPLAINED, runner))
         if format == "html":
-            return HTMLResponse(await run_in_threadpool(render_page, Selection("", found)))
-        return await run_in_threadpool(lambda: _json(list(map(asdict, found))))
+            return HTMLResponse(await run_in_threadpool(render_page, Selection("", explanations)))
+        return await run_in_threadpool(lambda: _json(list(map(asdict, explanations))))
 
     @app.get("/health")
     async def health() -> dict[str, Any]:
-        return {"status": "ok", "model": stream.model.name, "labels": stream.model.labels}
+        """Return the name and the labels of the model that answers."""
+        return {"status": "ok", "model": runner.model.name, "labels": runner.model.labels}
 
     @app.get("/", include_in_schema=False)
     async def page() -> HTMLResponse:
@@ -92,23 +107,28 @@ def create_app(stream: Stream, local: bool = True) -> FastAPI:
     return app
 
 
-def _checked(given: list[Given], most: int, stream: Stream) -> list[Pair]:
+def _checked(given: list[RequestPair], most: int, runner: Runner) -> list[InputPair]:
+    """Clean and check a request's pairs, of which there may be at most `most`."""
     if len(given) > most:
         raise HTTPException(
             413, f"{len(given):,} pairs are more than {most:,}. Send fewer at once."
         )
-    languages = LanguageCheck(stream.language)
-    for record in (Record(f"Pair {k}", Row(k, (), ()), vars(x)) for k, x in enumerate(given, 1)):
-        languages.add(record, passages(record.fields, record.place))
-    languages.judge(stream.model)
-    return [
-        Pair(x.premise, x.hypothesis, f"Pair {k + 1}", not_english=k in languages.flagged)
-        for k, x in enumerate(given)
-    ]
+    languages = LanguageCheck(runner.language)
+    pairs = []
+    for number, sent in enumerate(given, 1):
+        pair = input_pair(sent.premise, sent.hypothesis, f"Pair {number}")
+        record = Record(pair.place, Row(number, (), ()), vars(sent))
+        languages.add(record, pair.premise, pair.hypothesis)
+        pairs.append(pair)
+    languages.judge(runner.model)
+    for index in languages.flagged:
+        pairs[index] = pairs[index]._replace(not_english=True)
+    return pairs
 
 
 async def _refusal(_: Request, error: Exception) -> Response:
-    if isinstance(error, Full):
+    """Turn an error into a JSON response whose `detail` is one plain message."""
+    if isinstance(error, QueueFull):
         return _json({"detail": "The queue is full. Try again."}, 503, {"Retry-After": "1"})
     if not isinstance(error, RequestValidationError):
         return _json({"detail": str(error)}, 422)
@@ -120,7 +140,7 @@ async def _refusal(_: Request, error: Exception) -> Response:
             return _json({"detail": f"{name}: {first['msg']}."}, 422)
         case _:
             place = "The request"
-    return _json({"detail": f"{place}: {first['msg']}. {WANTED}"}, 422)
+    return _json({"detail": f"{place}: {first['msg']}. {BODY_HINT}"}, 422)
 
 
 def _json(value: Any, status: int = 200, headers: dict[str, str] | None = None) -> Response:

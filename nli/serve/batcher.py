@@ -1,4 +1,4 @@
-"""Requests that arrive together go through the model together."""
+"""Joining the requests that arrive together into one batch for the model."""
 
 import asyncio
 from collections.abc import Callable, Iterable
@@ -6,60 +6,82 @@ from concurrent.futures import Executor
 from typing import Any, NamedTuple
 
 from nli.errors import InputError
-from nli.inference.source import Pair
-
-Job = Callable[[list[Pair]], Iterable[Any]]  # which gives one answer for each pair
+from nli.inference.source import InputPair
 
 
-class Full(Exception):
-    """Too much is waiting already."""
+class QueueFull(Exception):
+    """Too much work is waiting already, so a new request is refused."""
 
 
-class Request(NamedTuple):
-    pairs: list[Pair]
+class WaitingRequest(NamedTuple):
+    """A request's `pairs`, and the future through which their `answers` reach it."""
+
+    pairs: list[InputPair]
     answers: asyncio.Future[list[Any]]
 
 
 class Batcher:
-    """No request waits for company: a batch is whatever came while the last one ran."""
+    """Runs one batch at a time. The next batch is whatever arrived while the last one ran.
 
-    def __init__(self, job: Job, thread: Executor, most_pairs: int, most_characters: int) -> None:
-        self.job, self.thread, self.room = job, thread, (most_pairs, most_characters)
-        self.waiting: list[Request] = []
-        self.pairs = self.characters = 0  # waiting or running
+    So a request never waits for others to arrive.
+
+    Args:
+        job: A function that gives one answer for each pair in a list.
+        thread: The executor to run it in, so that the event loop stays free.
+        most_pairs: The largest number of pairs that may be waiting or running.
+        most_characters: The same limit, in characters.
+    """
+
+    def __init__(
+        self,
+        job: Callable[[list[InputPair]], Iterable[Any]],
+        thread: Executor,
+        most_pairs: int,
+        most_characters: int,
+    ) -> None:
+        self.job, self.thread = job, thread
+        self.free_pairs, self.free_characters = most_pairs, most_characters
+        self.waiting: list[WaitingRequest] = []
         self.running: asyncio.Task[None] | None = None
 
-    async def answer(self, pairs: list[Pair]) -> list[Any]:
+    async def answer(self, pairs: list[InputPair]) -> list[Any]:
+        """Queue `pairs`, and return their answers. Raise `QueueFull` if there is no room."""
         characters = sum(len(pair.premise) + len(pair.hypothesis) for pair in pairs)
-        if self.pairs + len(pairs) > self.room[0] or self.characters + characters > self.room[1]:
-            raise Full
-        self.waiting.append(request := Request(pairs, asyncio.get_running_loop().create_future()))
+        if len(pairs) > self.free_pairs or characters > self.free_characters:
+            raise QueueFull
+        request = WaitingRequest(pairs, asyncio.get_running_loop().create_future())
+        self.waiting.append(request)
         if not self.running or self.running.done():
-            self.running = asyncio.create_task(self._drain())
-        self.pairs, self.characters = self.pairs + len(pairs), self.characters + characters
+            self.running = asyncio.create_task(self._run_until_idle())
+        self.free_pairs -= len(pairs)
+        self.free_characters -= characters
         try:
             return await request.answers
         finally:
-            self.pairs, self.characters = self.pairs - len(pairs), self.characters - characters
+            self.free_pairs += len(pairs)
+            self.free_characters += characters
 
-    async def _drain(self) -> None:
+    async def _run_until_idle(self) -> None:
         while self.waiting:
             batch, self.waiting = self.waiting, []
             await self._run(batch)
 
-    async def _run(self, batch: list[Request]) -> None:
+    async def _run(self, batch: list[WaitingRequest]) -> None:
         pairs = [pair for request in batch for pair in request.pairs]
         try:
             loop = asyncio.get_running_loop()
-            found = iter(await loop.run_in_executor(self.thread, lambda: list(self.job(pairs))))
+            answers = iter(await loop.run_in_executor(self.thread, lambda: list(self.job(pairs))))
         except Exception as error:
-            if isinstance(error, InputError) and len(batch) > 1:  # only its sender may hear of it
+            # Only the client that sent a bad pair may hear of it, so the batch is halved until
+            # that client's request is alone.
+            if isinstance(error, InputError) and len(batch) > 1:
                 for half in batch[: len(batch) // 2], batch[len(batch) // 2 :]:
                     await self._run(half)
-            for request in (x for x in batch if not x.answers.done()):
-                request.answers.set_exception(error)
+            for request in batch:
+                if not request.answers.done():
+                    request.answers.set_exception(error)
             return
         for request in batch:
-            own = [next(found) for _ in request.pairs]
+            own_answers = [next(answers) for _ in request.pairs]
             if not request.answers.done():
-                request.answers.set_result(own)
+                request.answers.set_result(own_answers)

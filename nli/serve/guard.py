@@ -1,4 +1,4 @@
-"""What is refused before the application sees it."""
+"""Middleware that refuses oversized requests, and those that other web sites send."""
 
 import ipaddress
 import re
@@ -13,6 +13,7 @@ TOO_LARGE = f"The request has more than {MOST_BYTES:,} bytes. Send fewer pairs a
 
 
 def is_loopback(host: str) -> bool:
+    """Return whether `host` is a name or address that only this machine can reach."""
     try:
         return host.lower() == "localhost" or ipaddress.ip_address(host.strip("[]")).is_loopback
     except ValueError:
@@ -20,26 +21,35 @@ def is_loopback(host: str) -> bool:
 
 
 class Guard:
-    """A web page can reach a server on loopback, and by rebinding its own name can even read it."""
+    """Checks each request before the application sees it.
+
+    Any web page can send requests to a server on a loopback address, and by DNS rebinding can even
+    read the answers. So such a server checks the `Host` and `Origin` headers.
+
+    Args:
+        app: The application to protect.
+        local: Whether the server listens on a loopback address.
+    """
 
     def __init__(self, app: ASGIApp, local: bool) -> None:
         self.app, self.local = app, local
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and (refusal := self._refusal(Headers(scope=scope))):
-            await JSONResponse({"detail": refusal[1]}, refusal[0])(scope, receive, send)
+            status, reason = refusal
+            await JSONResponse({"detail": reason}, status)(scope, receive, send)
             return
         size = 0
 
-        async def counted() -> Message:
-            """A body that comes in chunks has no stated length."""
+        async def receive_within_limit() -> Message:
+            """A body that comes in chunks has no stated length, so its bytes are counted."""
             nonlocal size
             message = await receive()
             if (size := size + len(message.get("body", b""))) > MOST_BYTES:
                 raise HTTPException(413, TOO_LARGE)
             return message
 
-        await self.app(scope, counted, send)
+        await self.app(scope, receive_within_limit, send)
 
     def _refusal(self, headers: Headers) -> tuple[int, str] | None:
         host, origin = headers.get("host", ""), headers.get("origin")

@@ -1,4 +1,4 @@
-"""Running the server."""
+"""Opening the server's socket, and running the server on it."""
 
 import socket
 
@@ -6,14 +6,15 @@ import uvicorn
 
 from nli.core.progress import say
 from nli.errors import InputError
-from nli.inference.runner import Stream
+from nli.inference.runner import Runner
 from nli.serve.app import create_app
 from nli.serve.guard import is_loopback
 
-MOST_CONNECTIONS = 512  # each may hold a request's body; any more get 503
+MOST_CONNECTIONS = 512  # Each may hold a request's body in memory. Any more get status 503.
 
 
 def bind(host: str, port: int) -> socket.socket:
+    """Return a socket that listens on `host` and `port`. Do this before loading the model."""
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         listener = socket.create_server(address, family=family, backlog=MOST_CONNECTIONS)
@@ -27,9 +28,10 @@ def bind(host: str, port: int) -> socket.socket:
     return listener
 
 
-def serve(stream: Stream, listener: socket.socket) -> None:
+def serve(runner: Runner, listener: socket.socket) -> None:
+    """Answer requests on the socket `listener` with `runner`, until the process is stopped."""
     host, port = listener.getsockname()[:2]
-    app = create_app(stream, local := is_loopback(host))
+    app = create_app(runner, local := is_loopback(host))
     say(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port}")
     if not local:
         say("Whoever can reach this address can use it: there is no password or encryption.")

@@ -1,159 +1,136 @@
-"""Our models and the hub's classifiers behind one interface.
+"""A model folder that our training wrote, behind the `Model` protocol."""
 
-Opening one reads only what it says of itself, so that pairs can be checked before any long wait.
-"""
-
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pyarrow as pa
-import torch
 
-from nli.core.device import best_device
 from nli.core.download import DownloadSettings
-from nli.core.hub.download import download_model
-from nli.corpus.columns import SIDES
+from nli.core.hub.download import download_model, public_name
 from nli.corpus.labels import LabelMap, combined, mapped, mapped_outputs
-from nli.corpus.settings import DataSettings
 from nli.errors import InputError
-from nli.inference.explain.explanation import Explanation, check_explainable, explain
-from nli.store.classifier import Classifier
-from nli.store.locate import Located, default_model, locate
-from nli.store.network import Bundle, Description
+from nli.store.description import Description
+from nli.store.locate import Located
+from nli.store.model import Attributions, Model, StartingPoint, softmax
 from nli.store.resources import named_parser, named_vectors
+from nli.store.target import ENCODER
 from nli.text.arrays import Arrays
-from nli.text.encode import encode
-from nli.text.syntax.store import triplet_table
+from nli.text.encode_pairs import TextPair, encode_pairs
 from nli.text.syntax.tree import Parser
 from nli.text.vectors.lookup import Vectors
 
-Rows = Sequence[dict[str, Any]]  # each pair's clean passages, their ids, and its place
+if TYPE_CHECKING:
+    from nli.store.network import Network
 
 
-class TreeModel:
-    """One of our folders. It does what the pipeline's stages do, by the same functions."""
+class FolderModel(Model):
+    """One of our own models. It parses each passage, looks up its words, and runs the network.
+
+    Args:
+        located: The model's name and folder.
+        device: The device that the user asked for, or None for the best one.
+        download: Where to find the parser and the vectors, if they must be fetched.
+        vector_file: The user's own file of word vectors, if the model was trained on one.
+        label_map: What the model's or the user's own label words mean.
+    """
+
+    english_only = True
 
     def __init__(
         self,
         located: Located,
-        device: torch.device,
+        device: str | None,
         download: DownloadSettings,
-        file: Path | None,
+        vector_file: Path | None,
         label_map: LabelMap,
     ) -> None:
-        self.located, self.device, self.download, self.vector_file = located, device, download, file
-        self.description = about = Description.read(located.folder)
-        self.name, self.kind, self.labels = located.name, about.model.name, about.labels
-        if any(mapped(label, label_map) != label for label in about.labels):
-            self.labels = mapped_outputs(about.labels, label_map)
+        self.located, self.name = located, located.name
+        self.asked_device, self.download, self.vector_file = device, download, vector_file
+        self.description = description = Description.read(located.folder)
+        self.kind, self.labels = description.model.name, description.labels
+        if any(mapped(label, label_map) != label for label in description.labels):
+            self.labels = mapped_outputs(description.labels, label_map)
         if len(set(self.labels)) < len(self.labels):
             raise InputError(
                 f"--label-map gives two labels of {self.name} the same meaning "
-                f"({', '.join(self.labels)}). Give each its own."
+                f"({', '.join(self.labels)}). Give each label a meaning of its own."
             )
-        self.label_map, self.english_only = combined(label_map, about.label_map), True
-        self.columns, self.numbered_labels = about.columns, about.numbered_labels
-        self.training = about.training
-        self.can_fork = device.type == "cpu" and not about.model.pretrained
-
-    def load(self) -> None:
-        _ = self.bundle, self.vectors, self.parser
+        self.output_order = list(range(len(self.labels)))
+        self.label_map = combined(label_map, description.label_map)
+        self.columns, self.numbered_labels = description.columns, description.numbered_labels
+        self.training = description.training
 
     @cached_property
-    def bundle(self) -> Bundle:
-        bundle = Bundle.load(self.located.folder)
-        bundle.model.to(self.device).requires_grad_(False)
-        return Bundle(bundle.description.model_copy(update={"labels": self.labels}), bundle.model)
+    def device(self) -> str:
+        from nli.core.device import best_device
+
+        return str(best_device(self.asked_device))
+
+    @property
+    def can_fork(self) -> bool:
+        return self.device == "cpu" and not self.description.model.pretrained
+
+    @property
+    def parameters(self) -> int:
+        return self.network.parameters
+
+    def load(self) -> None:
+        _ = self.network, self.vectors, self.parser
+
+    @cached_property
+    def network(self) -> "Network":
+        """The torch network, on the model's device."""
+        from nli.store.network import Network
+
+        network = Network.load(self.located.folder)
+        network.module.to(self.device).requires_grad_(False)
+        return network
 
     @cached_property
     def vectors(self) -> Vectors:
-        named, folder = self.description.vectors, self.located.folder
-        if "@" in self.name and not Path(self.name).exists():  # its own file may be on the hub too
-            folder = download_model(self.name, "model", Path(named.get("name", "")).name)
-        return named_vectors(named, self.download, folder, self.vector_file)
+        """The word vectors that the model was trained with."""
+        identity, folder = self.description.vectors, self.located.folder
+        if self.located.is_on_hub:  # A file of the model's own vectors may be on the hub too.
+            folder = download_model(self.name, "model", Path(identity.get("name", "")).name)
+        return named_vectors(identity, self.download, folder, self.vector_file)
 
     @cached_property
     def parser(self) -> Parser:
-        found = named_parser(self.description.parser, self.download)
-        on_gpu = self.device.type == "cuda" and found.usable_gpus()
-        return found.load((self.device.index or 0) if on_gpu else None)
+        """The parser that the model was trained with."""
+        parser = named_parser(self.description.parser, self.download)
+        kind, _, index = self.device.partition(":")
+        return parser.load(int(index or 0) if kind == "cuda" and parser.usable_gpus() else None)
 
-    @property
-    def parameters(self) -> int:
-        return self.bundle.parameters
+    def logits(self, pairs: Sequence[TextPair], skip_too_long: bool = False) -> np.ndarray:
+        """Our models read every pair that is within the project's limits, so none is skipped."""
+        return self.network.logits(encode_pairs(pairs, self.parser, self.vectors))
 
-    def probabilities(self, rows: Rows) -> np.ndarray:
-        return self.bundle.probabilities(self.arrays(rows), self.device)
-
-    def check_explainable(self) -> None:
-        check_explainable(self.description)
-
-    def explain(self, rows: Rows, translations: Rows) -> Iterator[Explanation]:
-        return explain(self.bundle, self.arrays(rows), translations, self.device)
-
-    def arrays(self, rows: Rows) -> Arrays:
-        texts = dict(sorted((row[f"{x}_id"], row[x]) for row in rows for x in SIDES))
-        triplets = triplet_table(list(texts), self.parser.parse(list(texts.values())))
-        table = pa.Table.from_pylist([row | {"label": ""} for row in rows])
-        return encode(table, triplets, self.vectors)[0]
-
-
-class HubModel:
-    """An NLI classifier in transformers' layout."""
-
-    def __init__(self, located: Located, device: torch.device, label_map: LabelMap) -> None:
-        self.located, self.device, self.name = located, device, located.name
-        self.classifier = Classifier(located.name, "model", device, label_map)
-        self.label_map, self.english_only = label_map, False  # it may be multilingual
-        self.kind, self.labels = self.classifier.config.model_type, list(self.classifier.labels)
-        self.columns, self.numbered_labels = dict[str, str](), None
-        self.training, self.can_fork = dict[str, Any](), False
-
-    def load(self) -> None:
-        _ = self.classifier.model, self.classifier.tokenizer
-
-    @property
-    def parameters(self) -> int:
-        return int(self.classifier.model.num_parameters())
-
-    def probabilities(self, rows: Rows) -> np.ndarray:
-        columns = ([row[name] for row in rows] for name in (*SIDES, "place"))
-        return self.classifier.probabilities(*columns)
+    def split_probabilities(self, arrays: Arrays) -> np.ndarray:
+        return softmax(self.network.logits(arrays))
 
     def check_explainable(self) -> None:
-        raise self._inscrutable()
+        if not self.description.model.shown_alignment:
+            raise InputError(
+                f"This is a {self.kind} model, which compares no triplets and so cannot be "
+                "explained. Use `nli predict`, or train a model with model.name rhd or arcs."
+            )
 
-    def explain(self, rows: Rows, translations: Rows) -> Iterator[Explanation]:
-        raise self._inscrutable()
-
-    def _inscrutable(self) -> InputError:
-        return InputError(
-            f"{self.name} is a {self.kind} classifier, which compares no triplets. "
-            "Use `nli predict`, or explain with `--model ready`."
+    def attributions(self, pairs: Sequence[TextPair]) -> Attributions:
+        self.check_explainable()
+        arrays = encode_pairs(pairs, self.parser, self.vectors)
+        return Attributions(
+            self.description.as_read(arrays),
+            str(self.description.model.shown_alignment),
+            self.network.attributions(arrays),
         )
 
-
-Model = TreeModel | HubModel
-
-
-def open_model(
-    name: str | Path | None,
-    downloads: str | Path | None = None,
-    vectors: str | Path | None = None,
-    device: str | torch.device | None = None,
-    label_map: Mapping[Any, Any] | None = None,
-    workers: int = 1,
-) -> Model:
-    """Workers run on the CPU, so asking for several chooses it unless a device is named."""
-    meanings = DataSettings.checked({"label_map": dict(label_map or {})}, "The options").label_map
-    chosen = best_device(device or ("cpu" if workers > 1 else None))
-    if workers > 1 and chosen.type != "cpu":
-        raise InputError(f"Workers run on the CPU. Leave out --workers, or --device {device}.")
-    located = locate(default_model() if name is None else name)
-    if located.is_classifier:
-        return HubModel(located, chosen, meanings)
-    download = DownloadSettings(folder=str(downloads) if downloads else None)
-    return TreeModel(located, chosen, download, Path(vectors) if vectors else None, meanings)
+    def starting_point(self) -> StartingPoint:
+        return StartingPoint(
+            settings=self.description.model,
+            relations=self.description.relations,
+            record={"name": public_name(self.name)} | self.training,
+            encoder_layout=self.located.folder / ENCODER,
+            weights_for=lambda _: self.network.module.state_dict(),
+        )

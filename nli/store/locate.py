@@ -1,4 +1,8 @@
-"""What a model's name stands for: a folder, the shipped model, or one on the Hugging Face hub."""
+"""Finding the folder that a model's name stands for.
+
+A name is the path of a folder, `ready` for the model that ships in the package, or `OWNER/NAME`
+for a model on the Hugging Face hub.
+"""
 
 import re
 from pathlib import Path
@@ -7,21 +11,30 @@ from typing import Any, NamedTuple
 from nli.core.files import read_json
 from nli.core.hub.download import download_configuration, download_model, pinned_name
 from nli.errors import InputError
+from nli.store.target import DESCRIPTION, WEIGHTS
 
 READY = "ready"
 SHIPPED = Path(__file__).with_name(READY)
-TRAINED = Path("data/model")
+TRAINED = Path("data/model")  # A workspace's pipeline writes its model here.
+WORKSPACE_FILES = ("dvc.yaml", "hub.lock")  # Other DVC projects have only the first.
 HUB_NAME = re.compile(r"(\w[\w.-]*)/\w[\w.-]*(@\S+)?")
 
 
 class Located(NamedTuple):
-    name: str  # with its commit, if it is on the hub
+    """A model's name, and the folder on this machine that holds its files.
+
+    Attributes:
+        name: The name as the user gave it. A hub model's name has its commit added.
+        folder: The user's own folder, the package's, or one in the hub's cache.
+    """
+
+    name: str
     folder: Path
 
     @property
     def is_classifier(self) -> bool:
-        """Whether it is in transformers' layout, and not in ours."""
-        return (self.folder / "config.json").is_file() and not (self.folder / "model.json").exists()
+        """Whether the folder is in the layout of transformers, and not in ours."""
+        return (self.folder / "config.json").is_file() and not (self.folder / DESCRIPTION).exists()
 
     @property
     def is_users_folder(self) -> bool:
@@ -30,10 +43,11 @@ class Located(NamedTuple):
 
     @property
     def is_on_hub(self) -> bool:
+        """Whether the model comes from the Hugging Face hub."""
         return self.name != READY and not self.is_users_folder
 
     def described(self) -> dict[str, Any]:
-        """What one of our folders says of itself."""
+        """Return the unchecked content of `model.json`, which one of our own folders has."""
         if not self.folder.is_dir():
             raise InputError(
                 f"There is no model folder {self.folder}. Name a folder, {READY} or a hub model's "
@@ -41,51 +55,60 @@ class Located(NamedTuple):
                 "`dvc checkout data/model` brings back the last one."
             )
         try:
-            return dict(read_json(self.folder / "model.json"))
+            return dict(read_json(self.folder / DESCRIPTION))
         except (OSError, TypeError, ValueError) as error:
             raise damaged(self.folder, error) from None
 
     @property
     def files(self) -> list[Path]:
-        """The files that are here now. A hub classifier's weights arrive when it is loaded."""
+        """The files in the folder. A hub classifier's weights arrive only when it is loaded."""
         return sorted(filter(Path.is_file, self.folder.rglob("*")))
 
 
 def damaged(folder: Path, error: Exception) -> InputError:
+    """Return the error to raise when reading the model in `folder` has failed with `error`."""
     return InputError(
         f"{folder} is not a whole model folder ({str(error).splitlines()[0]}). "
         "Copy it again, or train it again."
     )
 
 
-def locate(model: str | Path, lock: Path | None = None) -> Located:
-    """The string `ready` is always the shipped model. A folder of that name is `./ready`."""
+def locate(model: str | Path, lock: Path | None = None, role: str = "model") -> Located:
+    """Find a model's folder, and download it if it is on the hub.
+
+    Args:
+        model: The model's name. The string "ready" always means the shipped model, so a folder of
+            that name must be written as "./ready".
+        lock: The file that pins hub models to commits. By default, the cache's own is used.
+        role: What error messages call the model, such as "teacher".
+    """
     if model == READY:
         return Located(READY, SHIPPED)
     if isinstance(model, str) and _is_hub_name(model):
-        name = pinned_name(model, "model", lock)
-        found = Located(name, download_configuration(name, "model"))
-        # A classifier fetches its own weights, once its labels are known to be NLI's.
-        return found if found.is_classifier else Located(name, download_model(name, "model"))
+        name = pinned_name(model, role, lock)
+        located = Located(name, download_configuration(name, role))
+        # A classifier fetches its weights later, once its labels are known to be those of NLI.
+        return located if located.is_classifier else Located(name, download_model(name, role))
     return Located(f"./{READY}" if str(model) == READY else str(model), Path(model))
 
 
 def _is_hub_name(name: str) -> bool:
-    """What could be a path is one, so that a mistyped folder never fetches a stranger's model."""
+    """A name that could be a path counts as one, so a typo never fetches a stranger's model."""
     match = HUB_NAME.fullmatch(name)
     return match is not None and match[1] != TRAINED.parts[0] and not Path(match[1]).exists()
 
 
 def default_model() -> str | Path:
-    """Anywhere in a workspace it is the trained one, even if that is missing.
+    """Return the name of the model to use when the user names none.
 
+    Anywhere inside a workspace, that is the workspace's trained model, even if it is missing.
     Elsewhere, `data/model` may belong to another project, so it is used only if it is one of ours.
+    Otherwise the shipped model is used.
     """
     if _is_our_folder(TRAINED):
         return TRAINED
     for depth, folder in enumerate((Path.cwd(), *Path.cwd().parents)):
-        pipeline = folder / "dvc.yaml"
-        if pipeline.is_file() and b"data/triplets.parquet" in pipeline.read_bytes():
+        if all((folder / name).is_file() for name in WORKSPACE_FILES):
             return Path(*[".."] * depth, TRAINED)
     return READY
 
@@ -96,5 +119,5 @@ def _is_our_folder(folder: Path) -> bool:
         described = Located(str(folder), folder).described()
     except InputError:
         # A damaged model of ours is reported when it is opened, and not replaced in silence.
-        return (folder / "model.json").is_file() and (folder / "weights.safetensors").is_file()
+        return (folder / DESCRIPTION).is_file() and (folder / WEIGHTS).is_file()
     return {"format", "model", "relations"} <= described.keys()

@@ -1,4 +1,4 @@
-"""From the pairs and triplet tables to arrays."""
+"""Encoding a whole split, from the pipeline's tables of pairs and triplets, as arrays."""
 
 from collections.abc import Sequence
 
@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nli.corpus.labels import LABELS, NON_ENTAILMENT, fold
-from nli.corpus.limits import check_pair
 from nli.text.arrays import NO_LABEL, NOT_FIRST, Arrays
+from nli.text.encode_pairs import Trees, arrays_of
 from nli.text.vectors.lookup import Vectors
 
 TRIPLET_COLUMNS = ["text_id", "word", "head", "relation"]
@@ -17,54 +17,54 @@ TRIPLET_COLUMNS = ["text_id", "word", "head", "relation"]
 def encode(
     pairs: pa.Table, triplets: pa.Table, vectors: Vectors, labels: Sequence[str] = LABELS
 ) -> tuple[Arrays, dict[str, float]]:
-    """A split's arrays, and how well the vectors cover it. `triplets` is sorted by text id.
+    """Encode one split. The result depends only on its own texts, whatever else has been parsed.
 
-    The arrays depend on this split's texts alone, whatever else the triplet table holds.
+    Args:
+        pairs: The split's table of pairs.
+        triplets: The parsed texts, with a row for each word, sorted by text id.
+        vectors: The word vectors.
+        labels: The model's labels, in the order of its outputs.
+
+    Returns:
+        The arrays, and figures on how much of the split the vectors cover.
     """
-    sides = [pairs[column].to_numpy() for column in ("premise_id", "hypothesis_id")]
-    ids, first, text = np.unique(np.concatenate(sides), return_index=True, return_inverse=True)
-    texts = pa.chunked_array([*pairs["premise"].chunks, *pairs["hypothesis"].chunks]).take(first)
-    triplets = triplets.filter(pc.is_in(triplets["text_id"], pa.array(ids)))
-    starts = np.searchsorted(triplets["text_id"].to_numpy(), ids)
-    words, word = _index(triplets["word"])
-    relations, relation = _index(triplets["relation"])
-    matrix, known = vectors.look_up(words)
-    names, name = _index(pairs["label"].fill_null(""))
-    codes = {NON_ENTAILMENT: NOT_FIRST} | {label: k for k, label in enumerate(labels)}
-    label = np.array([codes.get(fold(x, labels), NO_LABEL) for x in names], np.int8)[name]
-    arrays = Arrays(
-        vectors=matrix,
-        length=np.diff(starts, append=len(triplets)).astype(np.int16),
-        word=word,
-        head=triplets["head"].to_numpy().astype(np.int16),
-        relation=relation.astype(np.int16),
-        premise=text[: len(pairs)].astype(np.int32),
-        hypothesis=text[len(pairs) :].astype(np.int32),
-        label=label,
-        relations=relations,
-        vocabulary=words,
-        texts=texts.to_pylist(),
-    )
-    _check_sizes(arrays, pairs)
+    text_ids = np.concatenate([pairs[name].to_numpy() for name in ("premise_id", "hypothesis_id")])
+    ids, first_use, text_index = np.unique(text_ids, return_index=True, return_inverse=True)
+    passages = pa.chunked_array([*pairs["premise"].chunks, *pairs["hypothesis"].chunks])
+    trees = _trees(triplets, ids)
+    matrix, has_vector = vectors.look_up(trees.vocabulary)
+
+    label_names, label_index = _distinct(pairs["label"].fill_null(""))
+    numbers = {NON_ENTAILMENT: NOT_FIRST} | {label: k for k, label in enumerate(labels)}
+    label_numbers = np.array([numbers.get(fold(name, labels), NO_LABEL) for name in label_names])
+
+    def place_of(pair: int) -> str:
+        [row] = pairs.slice(pair, 1).to_pylist()
+        return f"{row.get('file')}, row {row.get('row')}"
+
+    texts = passages.take(first_use).to_pylist()
+    sides = text_index.reshape(2, -1).T
+    arrays = arrays_of(texts, trees, matrix, sides, label_numbers[label_index], place_of)
     coverage = {
-        "words": len(word),
-        "vocabulary": len(words),
-        "vocabulary_coverage": float(known.mean()),
-        "word_coverage": float(known[word].mean()),
+        "words": len(trees.word),
+        "vocabulary": len(trees.vocabulary),
+        "vocabulary_coverage": float(has_vector.mean()),
+        "word_coverage": float(has_vector[trees.word].mean()),
     }
     return arrays, coverage
 
 
-def _check_sizes(arrays: Arrays, pairs: pa.Table) -> None:
-    """The parser splits off punctuation, which can take a pair over the limit."""
-    p, h = (arrays.length[side].astype(int) for side in (arrays.premise, arrays.hypothesis))
-    largest = int((p * h).argmax())
-    [about] = pairs.slice(largest, 1).to_pylist()
-    place = about.get("place") or f"{about.get('file')}, row {about.get('row')}"
-    check_pair(p[largest], h[largest], place)
+def _trees(triplets: pa.Table, ids: np.ndarray) -> Trees:
+    """Return the trees of the texts with these sorted ids."""
+    triplets = triplets.filter(pc.is_in(triplets["text_id"], pa.array(ids)))
+    starts = np.searchsorted(triplets["text_id"].to_numpy(), ids)
+    vocabulary, word = _distinct(triplets["word"])
+    relations, relation = _distinct(triplets["relation"])
+    length = np.diff(starts, append=len(triplets))
+    return Trees(length, vocabulary, word, triplets["head"].to_numpy(), relations, relation)
 
 
-def _index(column: pa.ChunkedArray) -> tuple[list[str], np.ndarray]:
-    """The distinct strings in order, and each row's index among them."""
+def _distinct(column: pa.ChunkedArray) -> tuple[list[str], np.ndarray]:
+    """Return a column's distinct strings in sorted order, and each row's index among them."""
     distinct = pc.unique(column).sort()
     return distinct.to_pylist(), pc.index_in(column, distinct).to_numpy()

@@ -1,11 +1,13 @@
-"""What a run on prepared features hands to the trainer."""
+"""Putting a network, its data and its loss together as a `Trainer`."""
 
 from nli.core.device import best_device, seeded
-from nli.store.network import Description
+from nli.store.description import Description
+from nli.store.model import Model
+from nli.store.network import build_module, dataset_for
 from nli.text.arrays import Features
 from nli.training.loss import gold_loss, taught_loss
 from nli.training.settings import TrainSettings
-from nli.training.start import Start, has_every_row
+from nli.training.start import build_from_start
 from nli.training.trainer import Trainer
 
 
@@ -13,14 +15,26 @@ def assemble(
     features: Features,
     description: Description,
     settings: TrainSettings,
-    start: Start | None = None,
+    start: Model | None = None,
 ) -> Trainer:
-    """The model trains on the split `train` and chooses its epoch on the others."""
+    """Return a trainer that is ready to run, on the best device.
+
+    Args:
+        features: The split "train" is trained on, and the others choose the best epoch.
+        description: The model to train.
+        settings: The `train` section of params.yaml.
+        start: A model to fine-tune. If it has an output for every label, it competes with the
+            epochs as epoch 0.
+    """
     device = best_device()
-    splits = {name: description.dataset(x, device) for name, x in features.splits.items()}
+    splits = {
+        name: dataset_for(description, arrays, device) for name, arrays in features.splits.items()
+    }
     with seeded(settings.seed, device):
-        model = start.build(description) if start else description.build()
-    data = splits.pop("train")
-    loss = gold_loss if data.teacher is None else taught_loss
-    start_competes = start is not None and has_every_row(start, model, description.labels)
-    return Trainer(model, data, list(splits.values()), loss, settings, start_competes)
+        if start:
+            module, start_competes = build_from_start(start, description)
+        else:
+            module, start_competes = build_module(description), False
+    train = splits.pop("train")
+    loss = gold_loss if train.teacher is None else taught_loss
+    return Trainer(module, train, list(splits.values()), loss, settings, start_competes)

@@ -23,11 +23,8 @@ from nli.core.hub.download import pinned_name
 from nli.core.hub.loading import load_model, load_pretrained
 from nli.errors import InputError
 from nli.store.locate import locate
-
-def classifier(name):
-    import torch
-    from nli.store.classifier import Classifier
-    return Classifier(locate(name).name, "model", torch.device("cpu"))
+from nli.store.opening import open_model as classifier
+from nli.text.encode_pairs import TextPair
 
 for line in sys.stdin:
     try:
@@ -103,7 +100,7 @@ def test_a_classifier_fetches_only_what_it_needs_and_only_once(hub, evaluate, tm
     evaluate("classifier('owner/nli').labels")
     assert hub.fetched == {"config.json"}
 
-    predict = "classifier('owner/nli').probabilities(['a'], ['b'], ['']).tolist()"
+    predict = "classifier('owner/nli').probabilities([TextPair('a', 'b', '')]).tolist()"
     answer = evaluate(predict)
     assert sum(json.loads(answer)[0]) == pytest.approx(1) and hub.fetched == set(files)
     assert evaluate("sorted(file.name for file in locate('owner/nli').files)") == str(sorted(files))
@@ -125,7 +122,7 @@ def test_a_pickle_is_fetched_for_an_encoder_but_never_for_a_classifier(hub, eval
     torch.save(load_file(weights), tmp_path / "pytorch_model.bin")
     weights.unlink()
     name = hub.publish("owner/pickled", files_in(tmp_path))
-    assert "a pickle could run code" in evaluate(f"classifier('{name}').model")
+    assert "a pickle could run code" in evaluate(f"classifier('{name}').transformer")
     assert "pytorch_model.bin" not in hub.fetched
     assert evaluate(f"load_model('AutoModel', '{name}', 'encoder').config.hidden_size") == "16"
 

@@ -70,7 +70,7 @@ def test_a_stray_row_is_flagged_and_counted(nli, model_folder, capsys):
 
 
 def test_the_server_heeds_the_text_and_the_language_that_a_pair_names(model_folder, loaded_parser):
-    client = TestClient(create_app(Predictor.load(model_folder).stream, local=False))
+    client = TestClient(create_app(Predictor.load(model_folder).runner, local=False))
     for pairs in rows(GERMAN), rows(ENGLISH, language="de"):
         refusal = client.post("/predict", json=pairs)
         assert refusal.status_code == 422 and "--language" in refusal.json()["detail"]

@@ -10,7 +10,7 @@ from nli import Predictor
 from nli.core.download import DownloadSettings
 from nli.errors import InputError
 from nli.inference.runner import PAIRS_AT_ONCE
-from nli.inference.source import Pair
+from nli.inference.source import InputPair
 from nli.text.syntax.parsers import ParserModel
 from nli.text.vectors.settings import VectorSettings
 from nli.text.vectors.sources import VectorSource
@@ -59,17 +59,17 @@ def test_predicting_leaves_its_host_alone_and_imports_only_what_it_needs(model_f
 
 
 def test_a_device_that_cannot_be_used_is_refused(model_folder):
-    assert Predictor.load(model_folder, device="meta").stream.model.bundle.model.root.is_meta
+    assert Predictor.load(model_folder, device="meta").runner.model.network.module.root.is_meta
     with pytest.raises(InputError, match="The device cuda:99 cannot be used"):
         Predictor.load(model_folder, device="cuda:99")
 
 
 def test_an_endless_stream_is_read_a_part_at_a_time(model_folder):
     numbers = itertools.count()
-    stream = Predictor.load(model_folder).stream.predictions(
-        Pair("a", "b", str(k)) for k in numbers
+    predictions = Predictor.load(model_folder).runner.predictions(
+        InputPair("a", "b", str(k)) for k in numbers
     )
-    assert [pair.place for pair, _ in itertools.islice(stream, 3)] == ["0", "1", "2"]
+    assert [pair.place for pair, _ in itertools.islice(predictions, 3)] == ["0", "1", "2"]
     assert next(numbers) == PAIRS_AT_ONCE
 
 

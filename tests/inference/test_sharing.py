@@ -33,7 +33,7 @@ def test_a_pickle_loads_the_same_model_from_any_folder(model_folder, loaded_pars
         model = Predictor.load(model_folder.name, language="en")
     with chdir(tmp_path):
         copy = pickle.loads(pickle.dumps(model))
-    assert copy.predict([PAIR]) == model.predict([PAIR]) and copy.stream.language == "en"
+    assert copy.predict([PAIR]) == model.predict([PAIR]) and copy.runner.language == "en"
 
 
 def test_a_dataset_maps_with_it_and_never_reuses_older_answers(
@@ -67,4 +67,4 @@ def test_workers_and_the_device_are_both_heeded(nli, model_folder, monkeypatch):
         nli("predict", *pair, "--device", "meta", "--workers", 2)
     monkeypatch.setattr("nli.core.device.gpu_count", lambda: 1)
     assert nli("predict", *pair, "--device", "cpu")
-    assert Predictor.load(model_folder, workers=2).stream.workers == 2
+    assert Predictor.load(model_folder, workers=2).runner.workers == 2

@@ -11,7 +11,8 @@ from torch.nn.functional import cross_entropy
 from nli.models.rhd import compare
 from nli.nn import packed
 from nli.nn.scoring import predict_logits
-from nli.store.network import Bundle, Description
+from nli.store.description import Description
+from nli.store.network import Network, dataset_for
 from nli.text.arrays import Features
 from nli.training.assemble import assemble
 from nli.training.settings import TrainSettings
@@ -72,17 +73,17 @@ def test_it_overfits_a_few_pairs_and_loads_as_it_was_saved(variant, tmp_path):
     features = Features({"train": arrays, "dev": arrays}, ORIGIN)
     description = Description.of(features, narrow(variant, hidden=24, filters=24))
     trainer = assemble(features, description, settings)
-    bundle = Bundle(description, trainer.run(tmp_path / "c.pt"))
+    network = Network(description, trainer.run(tmp_path / "c.pt"))
     assert trainer.history.epochs[0]["train_accuracy"] < trainer.history.best["dev_accuracy"] == 1
 
-    bundle.save(tmp_path / "model")
-    loaded = Bundle.load(tmp_path / "model")
-    data = loaded.description.dataset(random_arrays(1))
+    network.save(tmp_path / "model")
+    loaded = Network.load(tmp_path / "model")
+    data = dataset_for(loaded.description, random_arrays(1))
     if encoder := description.model.pretrained:  # which is stored without its path
         model = description.model.model_copy(update={"encoder": Path(encoder).name})
         description = description.model_copy(update={"model": model})
     assert loaded.description == description
-    assert torch.equal(predict_logits(loaded.model, data), predict_logits(bundle.model, data))
+    assert torch.equal(predict_logits(loaded.module, data), predict_logits(network.module, data))
 
 
 def test_it_reads_the_parse_and_the_premise_only_if_it_should(variant):

@@ -12,7 +12,8 @@ from nli.errors import InputError
 from nli.nn.batch import Dataset
 from nli.nn.encoder import load_encoder
 from nli.pipeline.params import Params
-from nli.store.network import Bundle, Description
+from nli.store.description import Description
+from nli.store.network import Network, build_module
 from nli.text.spans import TokenizedText, word_spans
 from nli.training.settings import TrainSettings
 from tests.support.data import RELATIONS, random_arrays, random_features
@@ -99,7 +100,7 @@ def test_the_encoder_moves_at_its_own_rate_unless_frozen(frozen):
 
 def test_a_model_folder_holds_its_encoder_and_a_damaged_one_is_refused(tmp_path):
     description = Description.of(random_features(), narrow({"encoder": "tiny"}))
-    Bundle(description, description.build()).save(tmp_path / "m")
+    Network(description, build_module(description)).save(tmp_path / "m")
     source = Path(description.model.encoder)
     for name in "model.json", "README.md":
         text = (tmp_path / "m" / name).read_text()
@@ -110,13 +111,13 @@ def test_a_model_folder_holds_its_encoder_and_a_damaged_one_is_refused(tmp_path)
     about = json.loads((tmp_path / "m/model.json").read_text())
     about["model"]["encoder"] = str(tmp_path / "gone")
     (tmp_path / "m/model.json").write_text(json.dumps(about))
-    assert Bundle.load(tmp_path / "m").model.adapt.encoder.longest == 32
+    assert Network.load(tmp_path / "m").module.adapt.encoder.longest == 32
 
     tokenizer = tmp_path / "m/encoder/tokenizer.json"
     for damage in lambda: tokenizer.write_bytes(tokenizer.read_bytes()[:-20]), tokenizer.unlink:
         damage()
         with pytest.raises(InputError, match="not a whole model folder"):
-            Bundle.load(tmp_path / "m")
+            Network.load(tmp_path / "m")
 
 
 def states_of(encoder):

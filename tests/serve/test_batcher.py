@@ -3,8 +3,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from nli.errors import InputError
-from nli.inference.source import Pair
-from nli.serve.batcher import Batcher, Full
+from nli.inference.source import InputPair
+from nli.serve.batcher import Batcher, QueueFull
 
 
 def test_requests_share_a_batch_and_only_the_faulty_or_surplus_ones_fail():
@@ -22,7 +22,7 @@ def test_requests_share_a_batch_and_only_the_faulty_or_surplus_ones_fail():
         batcher = Batcher(job, thread, 6, 100)
 
         def ask(*texts):
-            return asyncio.create_task(batcher.answer([Pair(x, "", "") for x in texts]))
+            return asyncio.create_task(batcher.answer([InputPair(x, "", "") for x in texts]))
 
         tasks = [ask("a")]
         await asyncio.to_thread(started.wait)
@@ -34,5 +34,5 @@ def test_requests_share_a_batch_and_only_the_faulty_or_surplus_ones_fail():
 
     with ThreadPoolExecutor(1) as thread:
         found, later = asyncio.run(run(thread))
-    assert found == [["A"], Full, ["B", "C"], ["D"], InputError, ["E"], Full]
+    assert found == [["A"], QueueFull, ["B", "C"], ["D"], InputError, ["E"], QueueFull]
     assert batches[:2] == [1, 5] and later == list("GHIJKL")

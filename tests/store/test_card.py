@@ -3,8 +3,8 @@ from huggingface_hub import ModelCard
 
 from nli.store.card import card
 from nli.store.credits import stated_in_card
+from nli.store.description import Description
 from nli.store.locate import SHIPPED
-from nli.store.network import Description
 
 READY = Description.read(SHIPPED)
 OWN_DATA = {"data": {"train": {"mine.csv": 9}, "dev": {"dev.csv": 3}}}

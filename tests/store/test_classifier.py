@@ -12,9 +12,9 @@ import transformers
 
 from nli.errors import InputError
 from nli.nn.encoder import load_encoder
-from nli.store.classifier import Classifier
+from nli.store.opening import open_model
+from nli.text.encode_pairs import TextPair
 from nli.text.translation.translator import Translator
-from nli.training.start import open_start
 from tests.support.tiny_architectures import tiny_architecture
 
 # Each architecture's input for the premise A and the hypothesis B, as its authors trained it,
@@ -41,12 +41,11 @@ PAIRS = [
 
 
 def open_classifier(folder, label_map=None):
-    return Classifier(str(folder), "model", torch.device("cpu"), label_map)
+    return open_model(folder, device="cpu", label_map=label_map)
 
 
 def probabilities(folder, pairs):
-    premises, hypotheses = map(list, zip(*pairs, strict=True))
-    return open_classifier(folder).probabilities(premises, hypotheses, ["The pair"] * len(pairs))
+    return open_classifier(folder).probabilities([TextPair(*pair, "The pair") for pair in pairs])
 
 
 def pieces_of(text, tokenizer):
@@ -126,7 +125,7 @@ def test_a_folder_without_tokenizer_files_is_refused(tmp_path, architecture):
 @pytest.mark.parametrize("architecture", ["gpt2", "xlnet"])
 def test_a_model_that_reads_its_last_position_is_no_start(tmp_path, architecture):
     with pytest.raises(InputError, match="cannot become a cross-encoder"):
-        open_start(str(tiny_architecture(tmp_path, architecture)))
+        open_classifier(tiny_architecture(tmp_path, architecture)).starting_point()
 
 
 def test_files_that_do_not_belong_together_are_refused(tmp_path):
@@ -148,7 +147,7 @@ def test_a_label_map_names_numbered_outputs(tmp_path):
     with pytest.raises(InputError, match=r"LABEL_2.*--label-map THEIRS=OURS.*data\.label_map"):
         open_classifier(tmp_path)
     meanings = {"LABEL_0": "contradiction", "LABEL_1": "entailment", "LABEL_2": "neutral"}
-    assert open_classifier(tmp_path, meanings).order == [1, 2, 0]
+    assert open_classifier(tmp_path, meanings).output_order == [1, 2, 0]
 
 
 def test_loading_prints_nothing_and_leaves_the_hosts_settings(tmp_path, capfd):

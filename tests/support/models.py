@@ -7,7 +7,8 @@ import torch
 
 from nli.core.download import DownloadSettings
 from nli.corpus.labels import LABELS
-from nli.store.network import Bundle, Description
+from nli.store.description import Description
+from nli.store.network import Network, build_module
 from nli.text.vectors.settings import VectorSettings
 from nli.text.vectors.sources import VectorSource
 from tests.support.variants import narrow
@@ -22,7 +23,7 @@ def save_model(folder, parser, variant=None, **about):
         **{"vectors": vectors, "vector_width": 300, "labels": list(LABELS)} | about,
     )
     torch.manual_seed(0)
-    Bundle(description, description.build()).save(folder)
+    Network(description, build_module(description)).save(folder)
     return folder
 
 

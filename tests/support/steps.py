@@ -7,7 +7,7 @@ from nli.models.rhd.build import build_rhd
 from nli.models.rhd.settings import RHDSettings
 from nli.nn.batch import Dataset
 from nli.nn.output import Shape
-from nli.store.network import Description
+from nli.store.description import Description
 from nli.training.assemble import assemble
 from nli.training.loss import gold_loss
 from nli.training.settings import TrainSettings

@@ -3,7 +3,8 @@
 import torch
 
 from nli.models.settings import FAMILIES, model_settings
-from nli.store.network import Description
+from nli.store.description import Description
+from nli.store.network import build_module, dataset_for
 from tests.support.data import random_features
 from tests.support.tiny_encoder import tiny_encoder
 
@@ -51,9 +52,9 @@ def random_variant(variant, arrays=None):
     torch.manual_seed(0)
     features = random_features()
     description = Description.of(features, narrow(variant))
-    model = description.build().double()
+    model = build_module(description).double()
     for weight in model.parameters():
         torch.nn.init.normal_(weight, std=0.3)
-    data = description.dataset(arrays or features.splits["dev"])
+    data = dataset_for(description, arrays or features.splits["dev"])
     data.vectors = data.vectors.double()
     return model, data

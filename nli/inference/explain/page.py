@@ -1,4 +1,4 @@
-"""Explanations as one self-contained HTML page. Lengths are in pixels."""
+"""Drawing explanations as one self-contained HTML page. All lengths are in pixels."""
 
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -7,18 +7,28 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from rich.cells import cell_len
 
 from nli.corpus.labels import NLI_LABELS
+from nli.inference.explain.analysis import Analysis, Passage, Selection, Triplet
 from nli.inference.explain.arc_layout import stack_arcs
-from nli.inference.explain.explanation import Explanation, Passage, Selection
 
-WORD_LETTER, RELATION_LETTER = 9.1, 6.1  # in the page's monospace fonts
-LEVEL = 19  # between stacked arcs
-FAINTEST = 0.02  # weaker alignments are not drawn, which bounds the page's size
-COLOURS = 6  # in page.css, for labels of the user's own
-STRONGEST = 5  # triplets listed for a pair
+# The width of a letter in the page's monospace fonts for words and for relations.
+WORD_LETTER_WIDTH, RELATION_LETTER_WIDTH = 9.1, 6.1
+LEVEL_HEIGHT = 19  # The distance between stacked arcs.
+MIN_DRAWN_WEIGHT = 0.02  # Weaker attention weights are left out, which bounds the page's size.
+CLASS_COLOURS = 6  # The number of colours that page.css has for the user's own labels.
+LISTED_TRIPLETS = 5  # The number of strongest triplets that are listed for each pair.
 
 
-class Tree(NamedTuple):
-    """A passage laid out along the x axis."""
+class TreeLayout(NamedTuple):
+    """A passage laid out from left to right, with its dependency arcs above the words.
+
+    Attributes:
+        passage: The passage to draw.
+        centres: The x coordinate of the middle of each word.
+        widths: The width of each word's box.
+        arcs: Each arc's dependent, the x coordinates of its two ends, and its height.
+        height: The height of the space for the arcs.
+        width: The width of the whole passage.
+    """
 
     passage: Passage
     centres: list[float]
@@ -29,6 +39,7 @@ class Tree(NamedTuple):
 
 
 def render_page(selection: Selection) -> str:
+    """Return the HTML of a page that draws each explanation in `selection`."""
     templates = Environment(
         loader=PackageLoader("nli.inference.explain"),
         autoescape=True,
@@ -41,47 +52,54 @@ def render_page(selection: Selection) -> str:
     return templates.get_template("page.html").render(title=selection.title, figures=figures)
 
 
-def _figure(explanation: Explanation) -> dict[str, Any]:
-    sides = explanation.sides
+def _figure(explanation: Analysis) -> dict[str, Any]:
+    """Return what the template needs in order to draw one pair."""
+    passages = {"premise": explanation.premise, "hypothesis": explanation.hypothesis}
     triplets: list[dict[str, Any]] = [
-        {"id": f"{name[0]}{k}", "side": name, "name": passage.name(x), "push": x.push}
-        for name, passage, _ in sides
-        for k, x in enumerate(passage.triplets)
+        {"id": f"{side[0]}{k}", "side": side, "name": passage.name(triplet), "push": triplet.push}
+        for side, passage in passages.items()
+        for k, triplet in enumerate(passage.triplets)
     ]
-    weights = [
-        [{j: w for j, w in enumerate(x.alignment) if w >= FAINTEST} for x in passage.triplets]
-        for _, passage, _ in sides
-    ]
-    ranked = sorted(triplets, key=lambda x: -abs(x["push"][explanation.label]))
+    ranked = sorted(triplets, key=lambda triplet: -abs(triplet["push"][explanation.label]))
     return {
         "explanation": explanation,
-        "trees": [_tree(passage) for _, passage, _ in sides],
-        "weights": weights,
+        "trees": [_tree_layout(passage) for passage in passages.values()],
+        "weights": [list(map(_drawn_weights, passage.triplets)) for passage in passages.values()],
         "triplets": triplets,
-        "strongest": ranked[:STRONGEST],
+        "strongest": ranked[:LISTED_TRIPLETS],
         "largest": explanation.largest_push or 1,
         "colours": {
-            label: label if label in NLI_LABELS else f"class-{k % COLOURS}"
+            label: label if label in NLI_LABELS else f"class-{k % CLASS_COLOURS}"
             for k, label in enumerate(explanation.probabilities)
         },
     }
 
 
-def _tree(passage: Passage) -> Tree:
-    widths = [
-        max(WORD_LETTER * cell_len(x.dependent), RELATION_LETTER * len(x.relation) + 4, 30) + 14
-        for x in passage.triplets
-    ]
+def _drawn_weights(triplet: Triplet) -> dict[int, float]:
+    weights = enumerate(triplet.alignment)
+    return {position: weight for position, weight in weights if weight >= MIN_DRAWN_WEIGHT}
+
+
+def _tree_layout(passage: Passage) -> TreeLayout:
+    widths = list(map(_box_width, passage.triplets))
     centres = [end - width / 2 for end, width in zip(accumulate(widths), widths, strict=True)]
     stacked = stack_arcs(passage)
-    height = LEVEL * (max((arc.level for arc in stacked), default=0) + 1) + 14
+    height = LEVEL_HEIGHT * (max((arc.level for arc in stacked), default=0) + 1) + 14
     arcs = [
         {
             "dependent": dependent,
+            # An arc leaves its head off centre, so that it clears the arrow that arrives there.
             "start": centres[head] + (7 if dependent > head else -7),
             "end": centres[dependent],
-            "rise": LEVEL * level,
+            "rise": LEVEL_HEIGHT * level,
         }
         for dependent, head, level in stacked
     ]
-    return Tree(passage, centres, widths, arcs, height, sum(widths))
+    return TreeLayout(passage, centres, widths, arcs, height, sum(widths))
+
+
+def _box_width(triplet: Triplet) -> float:
+    """A box is wide enough for the word and for the name of its relation, plus a margin."""
+    word = WORD_LETTER_WIDTH * cell_len(triplet.dependent)
+    relation = RELATION_LETTER_WIDTH * len(triplet.relation) + 4
+    return max(word, relation, 30) + 14

@@ -25,7 +25,7 @@ from nli.nn.meter import Meter
 from nli.nn.scoring import predict_logits
 from nli.pipeline.bench.broadcast import BroadcastBiMPM
 from nli.pipeline.bench.padded import PaddedRHD
-from nli.store.network import Description
+from nli.store.description import Description
 from nli.text.arrays import Features
 from nli.training.assemble import assemble
 from nli.training.loss import gold_loss

@@ -20,9 +20,9 @@ class PairTranslator:
         device: The device that the translation model runs on.
     """
 
-    def __init__(self, language: str, name: str | None, device: torch.device) -> None:
+    def __init__(self, language: str, name: str | None, device: str) -> None:
         self.language = language
-        self.translator = Translator(name or XnliSettings().translator, device=device)
+        self.translator = Translator(name or XnliSettings().translator, device=torch.device(device))
 
     def translate(self, pairs: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
         """Translate `pairs`, each of which has the keys `premise` and `hypothesis`.

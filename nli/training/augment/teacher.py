@@ -1,68 +1,88 @@
-"""A Hugging Face NLI classifier's answers, each worked out once and kept on disk."""
+"""The teacher's answers to the training pairs, each computed once and kept on disk.
 
-import sqlite3
+The *teacher* is a stronger model whose probabilities a small model learns to imitate, which is
+known as knowledge distillation.
+"""
+
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nli.core.files import fingerprint
 from nli.core.hub.download import local_files
+from nli.core.keyed_store import KeyedStore
 from nli.core.progress import progress_bar, say
 from nli.corpus.labels import fold
 from nli.corpus.pairs import IDS, has_labels
-from nli.store.classifier import Classifier
+from nli.store.model import Model, softmax
+from nli.text.encode_pairs import TextPair
 
-PAIRS_AT_ONCE = 20_000  # are sorted by length together
+PAIRS_AT_ONCE = 500  # The answers are stored after this many pairs, so a kill loses no more.
 # Raise this when a classifier's inputs change, so that answers to the old inputs are not reused.
 INPUTS_VERSION = 2
 
 
-def answers(teacher: Classifier, pairs: pa.Table, folder: Path) -> np.ndarray:
-    """[pairs, labels] probabilities. A pair too long for it gets zeros, and is not cut.
+def teacher_probabilities(teacher: Model, pairs: pa.Table, folder: Path) -> np.ndarray:
+    """Return the teacher's [pairs, labels] probabilities, and compute only those not yet stored.
 
-    The logits are stored in the teacher's own order, so they stay right under any label map.
+    Args:
+        teacher: The model to ask. A pair that is too long for it gets zeros, and is not cut.
+        pairs: A table of pairs.
+        folder: Where the answers are kept. They are stored as logits in the order of the teacher's
+            own outputs, so they stay right under any label map.
     """
-    folder.mkdir(parents=True, exist_ok=True)
-    identity = fingerprint(teacher.name, local_files(teacher.name), INPUTS_VERSION)
-    path = folder / f"{identity}.sqlite"
+    files = [] if teacher.located.is_on_hub else local_files(str(teacher.located.folder))
+    identity = fingerprint(teacher.name, files, INPUTS_VERSION)
+    store = KeyedStore(folder / f"{identity}.sqlite", "done", ["p", "h"], ["logits"])
     keys = list(zip(*(pairs[column].to_pylist() for column in IDS), strict=True))
-    with closing(sqlite3.connect(path, timeout=600)) as store:
-        store.execute("CREATE TABLE IF NOT EXISTS done (p, h, logits, PRIMARY KEY (p, h))")
-        done = {(p, h): logits for p, h, logits in store.execute("SELECT * FROM done")}
-        missing = list({key: k for k, key in enumerate(keys) if key not in done}.values())
-        with progress_bar("Teaching", total=len(missing), unit=" pairs") as bar:
-            for rows, found in _label(teacher, pairs, missing):
-                done |= (new := {keys[k]: x.tobytes() for k, x in zip(rows, found, strict=True)})
-                entries = [(*key, logits) for key, logits in new.items()]
-                store.executemany("INSERT OR IGNORE INTO done VALUES (?, ?, ?)", entries)
-                store.commit()
-                bar.update(len(rows))
+    stored = store.read_all()
+    missing = list({key: row for row, key in enumerate(keys) if key not in stored}.values())
+    # Pairs of similar length go together, so that a batch needs little padding.
+    lengths = pc.add(pc.utf8_length(pairs["premise"]), pc.utf8_length(pairs["hypothesis"]))
+    missing.sort(key=lengths.to_numpy().__getitem__)
+    passages = pairs.select(["premise", "hypothesis"]).combine_chunks()
+    with progress_bar("Teaching", total=len(missing), unit=" pairs") as bar:
+        for start in range(0, len(missing), PAIRS_AT_ONCE):
+            rows = missing[start : start + PAIRS_AT_ONCE]
+            texts = [
+                TextPair(**pair, place="A pair for the teacher")
+                for pair in passages.take(rows).to_pylist()
+            ]
+            answers = teacher.logits(texts, skip_too_long=True)
+            new = {keys[row]: (answers[k].tobytes(),) for k, row in enumerate(rows)}
+            store.add(new)
+            stored |= new
+            bar.update(len(rows))
     say(f"The teacher read {len(missing):,} new pairs.")
-    none = np.full(len(teacher.labels), np.nan, np.float32).tobytes()
-    logits = np.frombuffer(b"".join(done[key] or none for key in keys), np.float32)
-    return np.nan_to_num(teacher.shares(logits.reshape(-1, len(teacher.labels))))
+    logits = np.frombuffer(b"".join(stored[key][0] for key in keys), np.float32)
+    logits = logits.reshape(-1, len(teacher.labels))[:, teacher.output_order]
+    return np.nan_to_num(softmax(logits))
 
 
-def _label(
-    teacher: Classifier, pairs: pa.Table, rows: list[int]
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    for start in range(0, len(rows), PAIRS_AT_ONCE):
-        part = np.array(rows[start : start + PAIRS_AT_ONCE])
-        texts = pairs.select(["premise", "hypothesis"]).take(part).to_pydict().values()
-        yield from ((part[group], logits) for group, logits in teacher.batches(*texts))
+def agreement(pairs: pa.Table, probabilities: np.ndarray, labels: Sequence[str]) -> dict[str, Any]:
+    """Count the teacher's answers, and measure how often they equal the gold labels.
 
-
-def agreement(pairs: pa.Table, shares: np.ndarray, labels: Sequence[str]) -> dict[str, Any]:
-    """How often it gave each label, and how often the gold one."""
-    read = shares.any(1)
-    answers = np.array(labels)[shares.argmax(1)][read].tolist()
-    found: dict[str, Any] = {"too_long": int((~read).sum()), "answers": dict(Counter(answers))}
+    Args:
+        pairs: A table of pairs, which may have no gold labels.
+        probabilities: What `teacher_probabilities` returned for them.
+        labels: The teacher's labels.
+    """
+    was_read = probabilities.any(1)
+    answers = np.array(labels)[probabilities.argmax(1)][was_read].tolist()
+    metrics: dict[str, Any] = {
+        "too_long": int((~was_read).sum()),
+        "answers": dict(Counter(answers)),
+    }
     if has_labels(pairs) and answers:
-        both = zip(answers, pairs["label"].filter(read).to_pylist(), strict=True)
-        found["agreement"] = float(np.mean([fold(a, [b]) == fold(b, [a]) for a, b in both]))
-    return found
+        gold_labels = pairs["label"].filter(was_read).to_pylist()
+        agrees = [
+            fold(answer, [gold]) == fold(gold, [answer])
+            for answer, gold in zip(answers, gold_labels, strict=True)
+        ]
+        metrics["agreement"] = float(np.mean(agrees))
+    return metrics

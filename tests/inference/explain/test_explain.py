@@ -11,9 +11,9 @@ from nli.errors import InputError
 from nli.evaluation.faithfulness import faithfulness
 from nli.inference.explain.arc_layout import stack_arcs
 from nli.inference.explain.explanation import Explanation, Passage, Triplet
-from nli.inference.explain.terminal import tree_strokes
+from nli.inference.explain.terminal import draw_tree
 from nli.models.rhd.refine import Round
-from nli.store.network import Bundle
+from nli.store.network import Network
 from tests.support.data import json_lines, random_heads, toy_rows
 from tests.support.models import save_model
 
@@ -26,10 +26,10 @@ def passage(heads):
 
 
 def test_json_holds_the_trees_both_alignments_and_the_prediction(nli, model_folder, tmp_path):
-    bundle = Bundle.load(model_folder)
-    torch.nn.init.zeros_(bundle.model.q[0].bias)  # so that the rest is the last bias alone
-    bundle.model.q[2].bias.data = torch.tensor([0.5, 0.0, -0.5])
-    bundle.save(tmp_path / "m")
+    network = Network.load(model_folder)
+    torch.nn.init.zeros_(network.module.q[0].bias)  # so that the rest is the last bias alone
+    network.module.q[2].bias.data = torch.tensor([0.5, 0.0, -0.5])
+    network.save(tmp_path / "m")
     pair = *PAIR, "--model", tmp_path / "m"
     [found] = json.loads(nli("explain", *pair, "--format", "json"))
     assert list(found["rest"].values()) == pytest.approx([0.5, 0, -0.5], abs=1e-4)
@@ -51,7 +51,7 @@ def test_json_holds_the_trees_both_alignments_and_the_prediction(nli, model_fold
 def test_the_alignment_shown_is_one_that_a_layer_used(loaded_parser, spacy_model, tmp_path):
     model = Predictor.load(save_model(tmp_path / "m", spacy_model, {"rounds": 2, "members": 2}))
     used = []
-    for layer in model.stream.model.bundle.model.modules():
+    for layer in model.runner.model.network.module.modules():
         if isinstance(layer, Round):
             layer.register_forward_hook(lambda _, __, output: used.append(output[1].premise))
     [found] = model.explain([PAIR[1::2]])
@@ -77,7 +77,7 @@ def test_the_terminal_shows_markup_and_escapes_as_text(nli):
 
 
 def test_arcs_in_the_terminal():
-    assert tree_strokes(passage([1, 2, -1, 4, 2, 2])) == [" ┌▸", "┌┴▸", "├─●", "│┌▸", "├┴▸", "└─▸"]
+    assert draw_tree(passage([1, 2, -1, 4, 2, 2])) == [" ┌▸", "┌┴▸", "├─●", "│┌▸", "├┴▸", "└─▸"]
 
 
 def test_arcs_that_share_a_stretch_never_share_a_level():

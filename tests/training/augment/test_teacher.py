@@ -4,8 +4,10 @@ import torch
 
 from nli.corpus.pairs import build_split, records_of
 from nli.errors import InputError
-from nli.store import classifier as module
-from nli.training.augment.teacher import answers
+from nli.store.opening import open_model
+from nli.text.encode_pairs import TextPair
+from nli.training.augment import teacher as module
+from nli.training.augment.teacher import teacher_probabilities
 from tests.support.files import HEADER
 from tests.support.tiny_encoder import tiny_classifier
 
@@ -13,7 +15,7 @@ PAIRS = [("a b", "c"), ("d e f g h", "i j"), ("k", "l m n"), ("a b", "c"), ("o "
 
 
 def teacher_in(folder, label_map=None):
-    return module.Classifier(folder, "teacher", torch.device("cpu"), label_map)
+    return open_model(folder, role="teacher", device="cpu", label_map=label_map)
 
 
 def table(pairs):
@@ -30,9 +32,11 @@ def table(pairs):
 )
 def test_answers_are_in_our_order_and_no_text_is_cut(tmp_path, labels, order):
     teacher = teacher_in(tiny_classifier(tmp_path / "t", labels))
-    *found, too_long = answers(teacher, table(PAIRS), tmp_path)
+    *found, too_long = teacher_probabilities(teacher, table(PAIRS), tmp_path)
     with torch.no_grad():
-        alone = [teacher.model(**teacher.tokenizer(*x, return_tensors="pt")) for x in PAIRS[:-1]]
+        alone = [
+            teacher.transformer(**teacher.tokenizer(*x, return_tensors="pt")) for x in PAIRS[:-1]
+        ]
     expected = torch.cat([each.logits for each in alone]).softmax(1)[:, order].numpy()
     assert np.array(found) == pytest.approx(expected, abs=1e-5) and expected.std(0).min() > 1e-3
     assert not too_long.any()
@@ -46,23 +50,34 @@ def test_each_pair_is_read_once_even_across_an_interruption(tmp_path, monkeypatc
         if len(read) == 2:
             raise KeyboardInterrupt
 
-    monkeypatch.setitem(module.PIECES_AT_ONCE, "cpu", 1)
-    teacher.model.register_forward_pre_hook(note, with_kwargs=True)
+    monkeypatch.setattr(module, "PAIRS_AT_ONCE", 1)
+    teacher.transformer.register_forward_pre_hook(note, with_kwargs=True)
     with pytest.raises(KeyboardInterrupt):
-        answers(teacher, table(PAIRS), tmp_path)
-    found = answers(teacher, table(PAIRS), tmp_path)
+        teacher_probabilities(teacher, table(PAIRS), tmp_path)
+    found = teacher_probabilities(teacher, table(PAIRS), tmp_path)
     assert read == [1] * 4  # three distinct pairs that fit, and the one that was interrupted
     again = teacher_in(teacher.name)
-    assert (answers(again, table(PAIRS), tmp_path) == found).all() and "model" not in vars(again)
+    assert (
+        teacher_probabilities(again, table(PAIRS), tmp_path) == found
+    ).all() and "transformer" not in vars(again)
 
 
 def test_stored_answers_follow_a_new_label_map(tmp_path):
     folder = tiny_classifier(tmp_path / "t", ["LABEL_0", "LABEL_1"])
     first = teacher_in(folder, {"LABEL_0": "entailment", "LABEL_1": "non-entailment"})
     second = teacher_in(folder, {"LABEL_0": "non-entailment", "LABEL_1": "entailment"})
-    before, after = (answers(teacher, table(PAIRS), tmp_path) for teacher in (first, second))
+    before, after = (
+        teacher_probabilities(teacher, table(PAIRS), tmp_path) for teacher in (first, second)
+    )
     assert after == pytest.approx(before[:, ::-1]) and after != pytest.approx(before)
-    assert "model" not in vars(second)
+    assert "transformer" not in vars(second)
+
+
+def test_one_of_our_own_models_can_teach(tmp_path, model_folder):
+    teacher = teacher_in(model_folder)
+    expected = teacher.probabilities([TextPair(*pair, "A pair") for pair in PAIRS])
+    found = teacher_probabilities(teacher, table(PAIRS), tmp_path)
+    assert found == pytest.approx(expected, abs=1e-6) and found.sum(1) == pytest.approx(1)
 
 
 def test_a_classifier_whose_labels_are_not_named_is_refused(tmp_path):

@@ -8,7 +8,8 @@ from nli.core.tables import read_splits, read_table
 from nli.errors import InputError
 from nli.models.rhd.settings import RHDSettings
 from nli.nn.scoring import predict_logits
-from nli.store.network import Bundle, Description
+from nli.store.description import Description
+from nli.store.network import Network, build_module, dataset_for
 from nli.text.encode import encode
 from nli.text.vectors.settings import VectorSettings
 from nli.text.vectors.sources import VectorSource
@@ -21,18 +22,18 @@ STORED = PROJECT / "tests/stored"
 @pytest.fixture
 def saved(tmp_path):
     description = Description.of(random_features(), RHDSettings(hidden=8, word_dim=4))
-    Bundle(description, description.build()).save(tmp_path / "model")
+    Network(description, build_module(description)).save(tmp_path / "model")
     return tmp_path / "model"
 
 
 def stored_scores(folder):
     """The files in tests/stored were written by the release that brought their format."""
-    bundle = Bundle.load(STORED / folder)
+    network = Network.load(STORED / folder)
     pairs = read_splits(STORED / "1/predictions")["test"]
     source = VectorSettings(source=str(STORED / "1/vectors.txt"))
     vectors = VectorSource(source, DownloadSettings()).open()
     arrays, _ = encode(pairs, read_table(STORED / "1/triplets.parquet"), vectors)
-    return predict_logits(bundle.model, bundle.description.dataset(arrays)).softmax(1)
+    return predict_logits(network.module, dataset_for(network.description, arrays)).softmax(1)
 
 
 def test_a_model_folder_of_format_1_gives_the_scores_that_it_gave(cache):
@@ -55,29 +56,29 @@ def test_a_truncated_folder_is_refused(saved, name):
     file = saved / name
     file.write_bytes(file.read_bytes()[:-20])
     with pytest.raises(InputError, match="not a whole model folder"):
-        Bundle.load(saved)
+        Network.load(saved)
 
 
 def test_a_newer_format_is_refused(saved):
     (saved / "model.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(InputError, match=r"format version 99.*Upgrade"):
-        Bundle.load(saved)
+        Network.load(saved)
 
 
 def test_saving_replaces_a_model_and_nothing_else(saved):
-    bundle = Bundle.load(saved)
+    network = Network.load(saved)
     (saved / "vectors.txt").write_text("mine")
-    bundle.save(saved)
+    network.save(saved)
     assert (saved / "vectors.txt").read_text() == "mine"
     for other in saved.parent, saved / "vectors.txt":
         with pytest.raises(InputError, match="holds something that is no model"):
-            bundle.save(other)
-    assert Bundle.load(saved).description == bundle.description
+            network.save(other)
+    assert Network.load(saved).description == network.description
 
 
 def test_an_edited_card_is_kept_when_a_model_is_saved_over_it(saved):
-    bundle = Bundle.load(saved)
-    bundle.save(saved)
+    network = Network.load(saved)
+    network.save(saved)
     (saved / "README.md").write_text("mine")
-    bundle.save(saved)
+    network.save(saved)
     assert [x.read_text()[:4] for x in sorted(saved.glob("README*"))] == ["mine", "---\n"]

@@ -1,0 +1,52 @@
+"""A list that can be far larger than memory, because all but its end is kept in a file."""
+
+import pickle
+import tempfile
+import weakref
+from collections.abc import Iterator
+from functools import cached_property
+from typing import IO, Any
+
+from nli.errors import InputError
+
+ITEMS_IN_A_BLOCK = 2000
+
+
+class Spool:
+    """Items are appended once, and can then be read in order any number of times.
+
+    The file has no name and only this process can read it, so nothing stays behind after a kill.
+    It is not made at all if the items fit in one block.
+    """
+
+    def __init__(self) -> None:
+        self._block_offsets: list[int] = []
+        self._last_block: list[Any] = []
+
+    def append(self, item: Any) -> None:
+        """Add `item`, which must be picklable, to the end."""
+        self._last_block.append(item)
+        if len(self._last_block) < ITEMS_IN_A_BLOCK:
+            return
+        try:
+            self._block_offsets.append(self._file.tell())
+            pickle.dump(self._last_block, self._file, pickle.HIGHEST_PROTOCOL)
+            self._file.flush()
+        except OSError as error:
+            raise InputError(
+                f"The pairs cannot be kept in a temporary file ({error.strerror}). Set TMPDIR to a "
+                "folder that has more room."
+            ) from None
+        self._last_block = []
+
+    def __iter__(self) -> Iterator[Any]:
+        for offset in self._block_offsets:
+            self._file.seek(offset)
+            yield from pickle.load(self._file)
+        yield from self._last_block
+
+    @cached_property
+    def _file(self) -> IO[bytes]:
+        file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        weakref.finalize(self, file.close)
+        return file

@@ -1,0 +1,88 @@
+"""The file `model.json`, which says what is in a model folder."""
+
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field
+
+from nli.core.files import check_format
+from nli.core.hub.download import public_name
+from nli.core.settings import Settings
+from nli.models.base import ModelSettings
+from nli.models.settings import AnyModelSettings
+from nli.store.locate import Located
+from nli.store.target import DESCRIPTION
+from nli.text.arrays import Arrays, Features
+
+FORMAT = 3
+# A relation with fewer occurrences in the training data shares the embedding of unknown relations.
+# That gives the shared embedding some examples to learn from.
+RARE_RELATION = 3
+
+
+class Description(Settings):
+    """Everything about a trained model except its weights.
+
+    Attributes:
+        format: The version of the folder's format.
+        model: The architecture and its sizes.
+        labels: The labels, in the order of the outputs.
+        relations: The dependency relations that have an embedding. All others share one more.
+        vector_width: The width of the word vectors.
+        parser: The name, version and checksum of the parser that the model was trained with.
+        vectors: The name and checksum of its word vectors.
+        columns: The `data.columns` of its corpus. This and the next two are kept so that the user's
+            other files are read in the same way.
+        numbered_labels: The `data.labels` of its corpus.
+        label_map: The `data.label_map` of its corpus.
+        training: The data, teacher, settings and dev score that the model's card reports.
+    """
+
+    format: int = FORMAT
+    model: AnyModelSettings
+    labels: list[str] = Field(min_length=2)
+    relations: list[str]
+    vector_width: int
+    parser: dict[str, str]
+    vectors: dict[str, str]
+    columns: dict[str, str] = Field(default_factory=dict)
+    numbered_labels: list[str] | None = None
+    label_map: dict[str, str] = Field(default_factory=dict)
+    training: dict[str, Any] = Field(default_factory=dict)
+
+    @classmethod
+    def of(cls, features: Features, model: ModelSettings) -> Self:
+        """Describe a new model with the architecture `model`, to be trained on `features`."""
+        train = features.splits["train"]
+        train = train.chained() if model.chains_words else train
+        counts = zip(train.relations, np.bincount(train.relation), strict=False)
+        relations = [relation for relation, count in counts if count >= RARE_RELATION]
+        width = train.vectors.shape[1]
+        return cls(model=model, relations=relations, vector_width=width, **features.origin)
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        """Read and check the description in the model folder `folder`."""
+        path, stored = folder / DESCRIPTION, Located(str(folder), folder).described()
+        check_format(path, stored.get("format"), FORMAT)
+        return cls.checked(stored, path)
+
+    def noting(self, **facts: Any) -> Self:
+        """Return a copy with `facts` added to the record of its training."""
+        return self.model_copy(update={"training": self.training | facts})
+
+    def stored(self) -> dict[str, Any]:
+        """Return the content of `model.json`.
+
+        The folder may be shared, so a local encoder's path is shortened to its last part. The
+        folder holds the encoder itself, and the name serves only as a credit.
+        """
+        stored: dict[str, Any] = self.model_dump() | {"format": FORMAT}
+        if self.model.pretrained:
+            stored["model"]["encoder"] = public_name(self.model.pretrained)
+        return stored
+
+    def as_read(self, arrays: Arrays) -> Arrays:
+        """Return `arrays` with the trees that this model reads, which may be plain chains."""
+        return arrays.chained() if self.model.chains_words else arrays

@@ -1,0 +1,108 @@
+"""Encoding raw pairs as the arrays that our models read. Prediction uses this module.
+
+The pipeline encodes whole splits from its stored tables instead, in `encode.py`. Both end in
+`arrays_of`, so a pair gets the same input either way.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from nli.corpus.limits import check_pair
+from nli.text.arrays import NO_LABEL, Arrays
+from nli.text.syntax.tree import Parse, Parser
+from nli.text.vectors.lookup import Vectors
+
+
+class TextPair(NamedTuple):
+    """A premise and a hypothesis that have been cleaned and checked.
+
+    Attributes:
+        premise: The passage that is taken to be true.
+        hypothesis: The passage that is judged against it.
+        place: Where the pair came from, for error messages, such as "pairs.csv, row 3".
+    """
+
+    premise: str
+    hypothesis: str
+    place: str
+
+
+class Trees(NamedTuple):
+    """The dependency trees of several texts, with the words of all texts listed end to end."""
+
+    length: np.ndarray
+    vocabulary: list[str]
+    word: np.ndarray
+    head: np.ndarray
+    relations: list[str]
+    relation: np.ndarray
+
+
+def trees_of(parses: Sequence[Parse]) -> Trees:
+    """Join `parses` end to end."""
+    vocabulary: dict[str, int] = {}
+    relations: dict[str, int] = {}
+    word = [vocabulary.setdefault(x, len(vocabulary)) for parse in parses for x in parse.word]
+    relation = [relations.setdefault(x, len(relations)) for parse in parses for x in parse.relation]
+    head = [position for parse in parses for position in parse.head]
+    length = np.array([len(parse.word) for parse in parses])
+    return Trees(
+        length, [*vocabulary], np.array(word), np.array(head), [*relations], np.array(relation)
+    )
+
+
+def encode_pairs(pairs: Sequence[TextPair], parser: Parser, vectors: Vectors) -> Arrays:
+    """Parse each distinct passage of `pairs` once with `parser`, and look it up in `vectors`."""
+    index: dict[str, int] = {}
+    sides = [index.setdefault(text, len(index)) for pair in pairs for text in pair[:2]]
+    trees = trees_of(parser.parse(list(index)))
+    matrix, _ = vectors.look_up(trees.vocabulary)
+    return arrays_of(
+        list(index),
+        trees,
+        matrix,
+        np.array(sides).reshape(-1, 2),
+        np.full(len(pairs), NO_LABEL),
+        lambda pair: pairs[pair].place,
+    )
+
+
+def arrays_of(
+    texts: list[str],
+    trees: Trees,
+    vectors: np.ndarray,
+    pairs: np.ndarray,
+    labels: np.ndarray,
+    place_of: Callable[[int], str],
+) -> Arrays:
+    """Put parsed texts and their pairs together as arrays.
+
+    Args:
+        texts: The distinct passages.
+        trees: Their dependency trees.
+        vectors: [vocabulary, width] The vector of each word in the trees' vocabulary.
+        pairs: [pairs, 2] The index in `texts` of each premise and each hypothesis.
+        labels: [pairs] Each pair's label, numbered as in `Arrays.label`.
+        place_of: Given a pair's index, returns where it came from, for an error message.
+
+    Raises:
+        InputError: A pair is over the size limit, now that punctuation counts as words.
+    """
+    lengths = trees.length.astype(np.int64)[pairs]
+    largest = int(lengths.prod(1).argmax())
+    check_pair(int(lengths[largest, 0]), int(lengths[largest, 1]), place_of(largest))
+    return Arrays(
+        vectors=vectors,
+        length=trees.length.astype(np.int16),
+        word=trees.word.astype(np.int32),
+        head=trees.head.astype(np.int16),
+        relation=trees.relation.astype(np.int16),
+        premise=pairs[:, 0].astype(np.int32),
+        hypothesis=pairs[:, 1].astype(np.int32),
+        label=labels.astype(np.int8),
+        relations=trees.relations,
+        vocabulary=trees.vocabulary,
+        texts=texts,
+    )
