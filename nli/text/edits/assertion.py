@@ -1,114 +1,199 @@
-"""Rules that ask whether a clause is asserted, left open or denied."""
+"""Editing rules that test whether a sentence asserts a clause, leaves it open, or denies it.
+
+Each public function is a rule. It draws clauses from `sampler`, and returns a hypothesis with one
+premise that entails it and one that does not, or None if the clauses do not suit the rule. An
+option that is listed twice in a random choice is twice as likely.
+"""
 
 from nli.corpus.labels import CONTRADICTION, NEUTRAL
-from nli.text.edits import words
+from nli.text.edits import word_lists
 from nli.text.edits.clause import Clause
+from nli.text.edits.contrast import Contrast
 from nli.text.edits.english import PAST, PRESENT
-from nli.text.edits.pool import Contrast, Pool
+from nli.text.edits.sampler import SentenceSampler
 
-PLAIN_DENIALS = ("not", "n't", "not", "n't", "false")  # which every other denial entails
+# The weakest styles of negation, which every other style entails: "never runs" entails "does not
+# run". The docstring of `_negate` shows all the styles.
+BASIC_NEGATIONS = ("not", "n't", "not", "n't", "false")
 
 
-def negation(pool: Pool) -> Contrast | None:
-    clause = (pool.action() if pool.chance() else pool.clause()).definite()
-    forms = [*PLAIN_DENIALS, "never"]
-    if clause.subject.being:
-        forms += ["no", "nobody"] if clause.subject.who == "who" else ["no"]
-        forms += ["fail", "without"] if clause.tense in (PAST, PRESENT) else []
-    form = pool.choice(forms)
-    yes, no = _affirm(pool, clause, form), _deny(clause, form)
-    if pool.chance(0.6):  # a second clause, which takes the negation when the first does not
-        aside = pool.action(clause.subject, tense=clause.tense).definite()
-        if aside.verb == clause.verb:
+def negation(sampler: SentenceSampler) -> Contrast | None:
+    """Negate a clause in one premise and affirm it in the other. The hypothesis may do either.
+
+    Example:
+        Sentence:        The tenant was washing a pan.
+        Hypothesis:      The tenant wasn't washing a pan.
+        Entailed by:     The tenant was never washing a pan.
+        Contradicted by: The tenant was really washing a pan.
+    """
+    clause = sampler.animate_clause() if sampler.chance() else sampler.clause()
+    clause = clause.with_definite_subject()
+    style = sampler.choice(_negation_styles(clause))
+    affirmed, negated = _affirm(sampler, clause, style), _negate(clause, style)
+
+    # Often add an unrelated clause, which is negated when the main one is not. Both premises then
+    # have a negation, and the model must work out which clause it applies to.
+    if sampler.chance(0.6):
+        extra = sampler.animate_clause(clause.subject, tense=clause.tense).with_definite_subject()
+        if extra.verb == clause.verb:
             return None
-        denied = _deny(aside, pool.choice(("not", "n't", "never")))
-        link = pool.choice((", and ", ", but ", ". ", ", while "))
-        # "It is false that" comes last, where it cannot reach over the other clause.
-        frame = link.join(("{1}", "{0}") if form == "false" or pool.chance() else ("{0}", "{1}"))
-        yes, no = frame.format(yes, denied), frame.format(no, aside)
-    if form != "no":  # "the tall man" is still "the man", but "no tall man" is not "no man"
-        clause = clause.by(pool.trim(clause.subject))
-    if pool.chance():
-        return Contrast(clause, yes, no, CONTRADICTION)
-    return Contrast(_deny(clause, pool.choice((*PLAIN_DENIALS, form))), no, yes, CONTRADICTION)
+        negated_extra = _negate(extra, sampler.choice(("not", "n't", "never")))
+        separator = sampler.choice((", and ", ", but ", ". ", ", while "))
+        # "It is false that" must come last, or it could be read as denying both clauses.
+        if style == "false" or sampler.chance():
+            affirmed = f"{negated_extra}{separator}{affirmed}"
+            negated = f"{extra}{separator}{negated}"
+        else:
+            affirmed = f"{affirmed}{separator}{negated_extra}"
+            negated = f"{negated}{separator}{extra}"
+
+    # The hypothesis may shorten "the tall man" to "the man", but not "no tall man" to "no man".
+    if style != "no":
+        clause = clause.with_subject(sampler.shorten_noun(clause.subject))
+    if sampler.chance():
+        return Contrast(clause, affirmed, negated, CONTRADICTION)
+    hypothesis = _negate(clause, sampler.choice((*BASIC_NEGATIONS, style)))
+    return Contrast(hypothesis, negated, affirmed, CONTRADICTION)
 
 
-def _affirm(pool: Pool, clause: Clause, form: str) -> str:
-    """The clause, often in as many words as its denial in this form has."""
-    if form == "false":
-        return f"it is {pool.choice(('true', 'a fact', 'the case'))} that {clause}"
-    if form == "fail":
-        return f"{_before(clause, 'manage')} to {clause.nonfinite()}"
-    if form == "without":
-        return f"{_before(clause, 'leave')} after {clause.nonfinite('VBG')}"
-    stress = pool.choice(("", "", "really", "also", "actually", "still"))
-    return f"{clause.subject} {clause.predicate(stress)}"
+def _negation_styles(clause: Clause) -> list[str]:
+    """Return the styles of negation that suit the subject and the tense of `clause`."""
+    styles = [*BASIC_NEGATIONS, "never"]
+    if clause.subject.animate_singular:
+        styles.append("no")
+        if clause.subject.relative_pronoun == "who":  # a person, and not an animal
+            styles.append("nobody")
+        if clause.tense in (PAST, PRESENT):
+            styles += ["fail", "without"]
+    return styles
 
 
-def _deny(clause: Clause, form: str) -> str:
-    if form == "false":
-        return f"it is {'false' if clause.subject.many else 'not true'} that {clause}"
-    if form == "fail":
-        return f"{_before(clause, 'fail')} to {clause.nonfinite()}"
-    if form == "without":
-        return f"{_before(clause, 'leave')} without {clause.nonfinite('VBG')}"
-    if form == "no":
-        return str(clause.by(clause.subject._replace(determiner="no")))
-    if form == "nobody":
-        return f"nobody {clause.by(clause.subject._replace(many=False)).predicate()}"
-    return f"{clause.subject} {clause.predicate(form)}"
+def _negate(clause: Clause, style: str) -> str:
+    """Write the negation of `clause` in one of these styles, shown for "the man runs".
+
+    - "not", "n't", "never": the man does not run, doesn't run, never runs
+    - "false": it is not true that the man runs
+    - "fail": the man fails to run
+    - "without": the man leaves without running
+    - "no", "nobody": no man runs, nobody runs
+    """
+    if style == "false":
+        return f"it is {'false' if clause.subject.is_plural else 'not true'} that {clause}"
+    if style == "fail":
+        return f"{_subject_with_verb(clause, 'fail')} to {clause.nonfinite_predicate()}"
+    if style == "without":
+        return f"{_subject_with_verb(clause, 'leave')} without {clause.nonfinite_predicate('VBG')}"
+    if style == "no":
+        return str(clause.with_subject(clause.subject._replace(determiner="no")))
+    if style == "nobody":
+        singular_clause = clause.with_subject(clause.subject._replace(is_plural=False))
+        return f"nobody {singular_clause.predicate()}"
+    return f"{clause.subject} {clause.predicate(style)}"
 
 
-def _before(clause: Clause, verb: str) -> Clause:
+def _affirm(sampler: SentenceSampler, clause: Clause, style: str) -> str:
+    """Write `clause` as true, in wording that mirrors its negation in `style`.
+
+    "Fails to run" is mirrored by "manages to run", so that length does not reveal the label.
+    """
+    if style == "false":
+        return f"it is {sampler.choice(('true', 'a fact', 'the case'))} that {clause}"
+    if style == "fail":
+        return f"{_subject_with_verb(clause, 'manage')} to {clause.nonfinite_predicate()}"
+    if style == "without":
+        return f"{_subject_with_verb(clause, 'leave')} after {clause.nonfinite_predicate('VBG')}"
+    adverb = sampler.choice(("", "", "really", "also", "actually", "still"))
+    return f"{clause.subject} {clause.predicate(adverb)}"
+
+
+def _subject_with_verb(clause: Clause, verb: str) -> Clause:
+    """Return a clause of just the subject of `clause` and a new `verb`, in the same tense."""
     return Clause(clause.subject, verb, tense=clause.tense)
 
 
-def embedding(pool: Pool) -> Contrast:
-    """A clause under a verb, an adjective or an adverb."""
-    shape = pool.choice(("that", "that", "to", "adjective", "adverb"))
-    clause = (
-        pool.action(tense=PAST) if shape == "to" else pool.clause(PAST if shape == "that" else "")
+def embedding(sampler: SentenceSampler) -> Contrast:
+    """Put a clause under a verb, adjective or adverb that asserts it, leaves it open or denies it.
+
+    "Knew that" asserts a clause, "hoped that" leaves it open, and "pretended that" denies it.
+
+    Example:
+        Sentence:      Two dogs run on a beach.
+        Hypothesis:    The dogs run on a beach.
+        Entailed by:   Undoubtedly, the dogs run on a beach.
+        Neutral given: Possibly, the dogs run on a beach.
+    """
+    construction = sampler.choice(("that", "that", "to", "adjective", "adverb"))
+    # In each template, {} is the place for the embedding word.
+    if construction == "that":  # the poet knew that the dogs ran
+        clause = sampler.clause(PAST).with_definite_subject()
+        speaker = sampler.person(clause.subject).with_determiner("the", is_plural=False)
+        optional_that = " that" if sampler.chance(0.75) else ""
+        template, options = f"{speaker} {{}}{optional_that} {clause}", word_lists.THAT_VERBS
+    elif construction == "to":  # the dog managed to run
+        clause = sampler.animate_clause(tense=PAST)
+        subject = clause.subject.without_postmodifiers().with_determiner("the", is_plural=False)
+        clause = clause.with_subject(subject)
+        template = f"{subject} {{}} to {clause.nonfinite_predicate()}"
+        options = word_lists.INFINITIVE_VERBS
+    elif construction == "adjective":  # it is clear that the dogs run
+        clause = sampler.clause().with_definite_subject()
+        template, options = f"it is {{}} that {clause}", word_lists.THAT_ADJECTIVES
+    else:  # clearly, the dogs run
+        clause = sampler.clause().with_definite_subject()
+        template, options = f"{{}}, {clause}", word_lists.SENTENCE_ADVERBS
+    asserting = sampler.choice(options.asserting)
+    hedging = sampler.choice(options.hedging)
+    denying = sampler.choice(options.denying) if options.denying else ""
+
+    if denying and sampler.chance(0.3):
+        affirmed, denied = template.format(asserting), template.format(denying)
+        if sampler.chance():
+            hypothesis = _negate(clause, sampler.choice(("not", "n't")))
+            return Contrast(hypothesis, denied, affirmed, CONTRADICTION)
+        return Contrast(clause, affirmed, denied, CONTRADICTION)
+    # A presupposition survives negation: "did not know that the dogs ran" still says they ran.
+    if construction == "that" and sampler.chance(0.2):
+        asserting = "did not " + sampler.choice(("know", "realize", "notice", "regret", "forget"))
+        hedging = "did not " + sampler.choice(("say", "claim", "suggest", "assume", "argue"))
+    return Contrast(
+        sampler.shorten_clause(clause),
+        template.format(asserting),
+        template.format(hedging),
+        NEUTRAL,
     )
-    clause = clause.definite()
-    if shape == "that":
-        speaker = pool.person(clause.subject).counted("the", many=False)
-        frame, lists = f"{speaker} {{}}{' that' * pool.chance(0.75)} {clause}", words.VERBS_OVER
-    elif shape == "to":
-        clause = clause.by(clause.subject.bare().counted("the", many=False))
-        frame, lists = f"{clause.subject} {{}} to {clause.nonfinite()}", words.VERBS_BEFORE
-    elif shape == "adjective":
-        frame, lists = f"it is {{}} that {clause}", words.ADJECTIVES_OVER
-    else:
-        frame, lists = f"{{}}, {clause}", words.ADVERBS_OVER
-    asserts, hedges, denies = (pool.choice(each) if each else "" for each in lists)
-    if denies and pool.chance(0.3):
-        yes, no = frame.format(asserts), frame.format(denies)
-        if pool.chance():
-            return Contrast(_deny(clause, pool.choice(("not", "n't"))), no, yes, CONTRADICTION)
-        return Contrast(clause, yes, no, CONTRADICTION)
-    if shape == "that" and pool.chance(0.2):  # what is presupposed survives a negation
-        asserts = "did not " + pool.choice(("know", "realize", "notice", "regret", "forget"))
-        hedges = "did not " + pool.choice(("say", "claim", "suggest", "assume", "argue"))
-    return Contrast(pool.shorten(clause), frame.format(asserts), frame.format(hedges), NEUTRAL)
 
 
-def conjunction(pool: Pool) -> Contrast | None:
-    main = pool.clause(PAST if pool.chance(0.4) else "")
-    side = pool.action(main.subject, tense=main.tense)
-    if main.verb == side.verb:
+def conjunction(sampler: SentenceSampler) -> Contrast | None:
+    """Join two clauses by a conjunction that asserts the hypothesis, and by one that does not.
+
+    Example:
+        Sentences:     Two dogs ran on a beach. The cook washed a pan.
+        Hypothesis:    The cook washed a pan.
+        Entailed by:   Two dogs ran on a beach, since the cook washed a pan.
+        Neutral given: Two dogs ran on a beach, unless the cook washed a pan.
+    """
+    main = sampler.clause(PAST if sampler.chance(0.4) else "")
+    subordinate = sampler.animate_clause(main.subject, tense=main.tense)
+    if main.verb == subordinate.verb:
         return None
-    asked = pool.choice((main, side))
-    if pool.chance(0.2):
-        both = f"{main}, {pool.choice(('and', 'but', 'yet', 'so', 'and also'))} {side}"
-        either = f"{pool.choice(('', '', 'either '))}{main}, or {side}"
-        return Contrast(pool.shorten(asked), both, either, NEUTRAL)
-    asserting, others = words.ASSERT_BOTH, words.ASSERT_NEITHER
-    if main.tense == PAST:  # of a habit, "when" and "after" mean little more than "if"
-        asserting = asserting + words.TEMPORAL
-    if asked is main:
-        asserting = asserting + words.ASSERT_MAIN
+    tested = sampler.choice((main, subordinate))
+    if sampler.chance(0.2):  # "and" asserts both clauses, and "or" asserts neither
+        both = f"{main}, {sampler.choice(('and', 'but', 'yet', 'so', 'and also'))} {subordinate}"
+        either = f"{sampler.choice(('', '', 'either '))}{main}, or {subordinate}"
+        return Contrast(sampler.shorten_clause(tested), both, either, NEUTRAL)
+
+    # Sort the conjunctions by whether they assert the tested clause.
+    asserting = list(word_lists.ASSERT_BOTH_CLAUSES)
+    non_asserting = list(word_lists.ASSERT_NEITHER_CLAUSE)
+    if main.tense == PAST:
+        asserting += word_lists.ASSERT_BOTH_IN_PAST_TENSE
+    if tested is main:
+        asserting += word_lists.ASSERT_MAIN_CLAUSE_ONLY
     else:
-        others = others + words.ASSERT_MAIN
-    frame = pool.choice((f"{{}} {side}, {main}", f"{main}{pool.choice(('', ','))} {{}} {side}"))
-    entailing, other = (frame.format(pool.choice(each)) for each in (asserting, others))
-    return Contrast(pool.shorten(asked), entailing, other, NEUTRAL)
+        non_asserting += word_lists.ASSERT_MAIN_CLAUSE_ONLY
+    # In each template, {} is the place for the conjunction.
+    comma = sampler.choice(("", ","))
+    template = sampler.choice((f"{{}} {subordinate}, {main}", f"{main}{comma} {{}} {subordinate}"))
+    entailing = template.format(sampler.choice(asserting))
+    non_entailing = template.format(sampler.choice(non_asserting))
+    return Contrast(sampler.shorten_clause(tested), entailing, non_entailing, NEUTRAL)

@@ -1,63 +1,112 @@
-"""Labelled pairs, made by editing real sentences, that ask what corpora seldom do."""
+"""Generate edits: labelled NLI pairs that rules make by changing real sentences.
+
+Each kind of edit tests one construction that NLI corpora seldom test, and has one rule.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from nli.corpus.labels import ENTAILMENT
 from nli.text.edits import amounts, assertion, in_place, roles, word_order
-from nli.text.edits.english import finish
-from nli.text.edits.pool import Contrast, NoSentence, Pool
+from nli.text.edits.contrast import Contrast
+from nli.text.edits.english import tidy_text
+from nli.text.edits.sampler import NothingToSample, SentenceSampler
 from nli.text.syntax.tree import Parse
 
 
 class Edit(NamedTuple):
+    """One generated NLI pair.
+
+    Attributes:
+        kind: The name of the rule that made it, such as "passive".
+        premise: The premise, as finished text.
+        hypothesis: The hypothesis, as finished text.
+        label: "entailment", "neutral" or "contradiction", or "non-entailment" if the rule cannot
+            tell which of the last two applies.
+    """
+
     kind: str
     premise: str
     hypothesis: str
     label: str
 
 
-KINDS: dict[str, Callable[[Pool], Contrast | None]] = {
-    "cut": in_place.cut,
-    "swap": in_place.swap,
-    "adjective": in_place.move_adjective,
+# The rule for each kind of edit. A rule returns None if the sentence that it drew does not suit
+# it. Each comment gives a sentence and a changed form of it; the rule's docstring has more.
+KINDS: dict[str, Callable[[SentenceSampler], Contrast | None]] = {
+    # "An old man paints a red fence" -> "A man paints a red fence"
+    "cut": in_place.cut_modifiers,
+    # "A man follows a dog" -> "A dog follows a man"
+    "swap": in_place.swap_subject,
+    # "An old man holds a small brush" -> "A small man holds an old brush"
+    "adjective": in_place.swap_adjectives,
+    # "The cook films the cyclists" -> "The cyclists are filmed by the cook"
     "passive": roles.passive,
-    "reorder": roles.reorder,
-    "lift": roles.lift,
-    "passage": roles.passage,
+    # "She shoved the man and the dogs" -> "She shoved the dogs and the man"
+    "reorder": roles.reorder_nouns,
+    # "The poet who robs two dogs runs" -> "The poet runs"
+    "lift": roles.lift_clause,
+    # "The dogs ran. The girl opened a box" -> "The girl ran. The dogs opened a box"
+    "passage": roles.swap_across_sentences,
+    # "The tenant was washing a pan" -> "The tenant wasn't washing a pan"
     "negation": assertion.negation,
+    # "The dogs run" -> "Possibly, the dogs run"
     "embedding": assertion.embedding,
+    # "The dogs ran because the cook left" -> "The dogs ran unless the cook left"
     "conjunction": assertion.conjunction,
+    # "Six cooks wash a pan" -> "More than four cooks wash a pan"
     "number": amounts.number,
+    # "The girl opened a box in 1902" -> "The girl opened a box after 1889"
     "date": amounts.date,
+    # "No tailors wash a pan" -> "No tall tailors wash a pan"
     "quantifier": amounts.quantifier,
-    "names": word_order.names,
-    "words": word_order.words,
+    # "Anna sent Peter to Rome" -> "Peter sent Anna to Rome"
+    "names": word_order.swap_names,
+    # "Cats do not chase mice" -> "Mice do not chase cats"
+    "words": word_order.swap_words,
 }
 
 
 def make_edits(parses: Sequence[Parse], per_kind: int, seed: int) -> list[Edit]:
-    """Up to `per_kind` distinct pairs of each kind. Each rule is tried at most once for each parse.
+    """Generate distinct pairs of every kind from some parsed texts.
 
-    Pairs come in twos that share a hypothesis: the first is entailed and the second is not.
+    Args:
+        parses: The dependency parses of the texts to edit. Each rule is tried at most as many
+            times as there are parses, so repeat the list to get more pairs from a few texts.
+        per_kind: The largest number of pairs to return for each kind.
+        seed: The random seed. The same arguments always give the same pairs.
+
+    Returns:
+        The pairs, grouped by kind. Within a kind, each two consecutive pairs share a hypothesis:
+        the first is labelled entailment and the second is not.
     """
-    pool = Pool(parses, seed)
-    return [edit for kind in KINDS for edit in _make(kind, pool, per_kind, tries=len(parses))]
+    sampler = SentenceSampler(parses, seed)
+    edits = []
+    for kind in KINDS:
+        edits += _edits_of_kind(kind, sampler, per_kind, attempts=len(parses))
+    return edits
 
 
-def _make(kind: str, pool: Pool, count: int, tries: int) -> list[Edit]:
-    made: dict[tuple[str, str], str] = {}
-    for _ in range(tries):
-        if len(made) >= count:
+def _edits_of_kind(kind: str, sampler: SentenceSampler, count: int, attempts: int) -> list[Edit]:
+    """Apply one rule until it has made `count` distinct pairs, or `attempts` times at most."""
+    labels: dict[tuple[str, str], str] = {}  # by premise and hypothesis
+    for _ in range(attempts):
+        if len(labels) >= count:
             break
         try:
-            contrast = KINDS[kind](pool)
-        except NoSentence:
+            contrast = KINDS[kind](sampler)
+        except NothingToSample:
             continue
         if contrast is None:
             continue
-        hypothesis, entailing, other = (finish(str(text)) for text in contrast[:3])
-        pairs = {(entailing, hypothesis): ENTAILMENT, (other, hypothesis): contrast.label}
-        if len({hypothesis, entailing, other}) == 3 and made.keys().isdisjoint(pairs):
-            made |= pairs
-    return [Edit(kind, *pair, label) for pair, label in made.items()][:count]
+        hypothesis = tidy_text(str(contrast.hypothesis))
+        entailing = tidy_text(str(contrast.entailing))
+        non_entailing = tidy_text(str(contrast.non_entailing))
+        new_labels = {
+            (entailing, hypothesis): ENTAILMENT,
+            (non_entailing, hypothesis): contrast.label,
+        }
+        texts_differ = len({hypothesis, entailing, non_entailing}) == 3
+        if texts_differ and labels.keys().isdisjoint(new_labels):
+            labels |= new_labels
+    return [Edit(kind, *pair, label) for pair, label in labels.items()][:count]

@@ -1,142 +1,232 @@
-"""Rules that keep every word of any sentence, and ask whether their order still means the same."""
+"""Editing rules that keep every word of a real sentence and change only the order.
+
+Some changes of order keep the meaning, like "Rome and Paris" to "Paris and Rome". Others change
+it, like "Anna sent Peter" to "Peter sent Anna". A model that only counts shared words cannot tell
+the two apart.
+
+Each public function is a rule. It draws a sentence from `sampler`, and returns a hypothesis with
+one premise that entails it and one that does not, or None if the sentence does not suit the rule.
+Relations such as `conj` have their Universal Dependencies names.
+"""
 
 from collections.abc import Iterator
 from itertools import combinations, pairwise
 
-from nli.text.edits.english import alike
-from nli.text.edits.pool import Contrast, Pool
-from nli.text.edits.sentence import COMMA, Sentence
+from nli.text.edits.contrast import Contrast
+from nli.text.edits.english import may_corefer
+from nli.text.edits.sampler import SentenceSampler
+from nli.text.edits.sentence import COMMA, SentenceTree
 
-Span = list[int]
-Exchange = tuple[Span, Span]
-NAMES, WORDS = ("PROPN", "NUM"), ("NOUN", "ADJ", "VERB", "ADV")
-JOINED = ("compound", "flat")
-EQUALS = ("conj", "appos", *JOINED)  # where two words name one thing, or stand side by side
-ORDERED = {"respectively", "then", "later", "latter", "former", "other", "another", "also"}
-PLACING = {"in", "on", "at", "during", "after", "near", "inside", "outside", "under", "behind"}
+Phrase = list[int]  # the positions of some tokens, in order
+Swap = tuple[Phrase, Phrase]  # two phrases that are to change places
+
+NAMES_AND_NUMBERS = ("PROPN", "NUM")
+CONTENT_WORDS = ("NOUN", "ADJ", "VERB", "ADV")
+# The relations that join several words into one name or compound, such as "New York".
+COMPOUND_RELATIONS = ("compound", "flat")
+# The relations between words that stand side by side in a list, or that name the same thing.
+PARALLEL_RELATIONS = ("conj", "appos", *COMPOUND_RELATIONS)
+# The relations by which a noun is modified.
+MODIFIER_RELATIONS = ("amod", "nummod", "nmod", "nmod:poss", "acl", "acl:relcl", "appos", "advmod")
+# In a sentence with one of these words, even the order of a list may matter.
+ORDER_SENSITIVE_WORDS = frozenset(
+    "respectively then later latter former other another also".split()
+)
+PLACE_OR_TIME_PREPOSITIONS = frozenset(
+    "in on at during after near inside outside under behind".split()
+)
 
 
-def names(pool: Pool) -> Contrast | None:
-    """Two names or two numbers change places."""
-    return _contrast(pool, NAMES)
+def swap_names(sampler: SentenceSampler) -> Contrast | None:
+    """Swap two proper names, or two numbers.
+
+    Example:
+        Sentence:        Anna sent Peter to Rome and Paris.
+        Hypothesis:      Anna sent Peter to Rome and Paris.
+        Entailed by:     Anna sent Peter to Paris and Rome.
+        Not entailed by: Peter sent Anna to Rome and Paris.
+    """
+    return _reordering_contrast(sampler, NAMES_AND_NUMBERS)
 
 
-def words(pool: Pool) -> Contrast | None:
-    """Two words of one part of speech and form change places."""
-    return _contrast(pool, WORDS)
+def swap_words(sampler: SentenceSampler) -> Contrast | None:
+    """Swap two nouns, adjectives, verbs or adverbs that have the same inflection.
+
+    Example:
+        Sentence:        Cats and dogs do not chase mice.
+        Hypothesis:      Cats and dogs do not chase mice.
+        Entailed by:     Dogs and cats do not chase mice.
+        Not entailed by: Mice and dogs do not chase cats.
+    """
+    return _reordering_contrast(sampler, CONTENT_WORDS)
 
 
-def _contrast(pool: Pool, parts_of_speech: tuple[str, ...]) -> Contrast | None:
-    """All three sentences have the same words, and both premises differ from the hypothesis."""
-    sentence = pool.any_sentence()
-    if not ORDERED.isdisjoint(sentence.text(sentence.order).lower().split()):
+def _reordering_contrast(
+    sampler: SentenceSampler, parts_of_speech: tuple[str, ...]
+) -> Contrast | None:
+    """Build three orders of one sentence, of which only the non-entailing one differs in meaning.
+
+    The meaning is changed by swapping two words that have one of the `parts_of_speech`.
+    """
+    sentence = sampler.editable_sentence()
+    if not ORDER_SENSITIVE_WORDS.isdisjoint(sentence.text(sentence.positions).lower().split()):
         return None
-    harmful, harmless = list(_harmful(sentence, parts_of_speech)), list(_harmless(sentence))
-    orders = [_exchanged(sentence.order, each) for each in harmless] + list(_moved(sentence))
-    if not harmful or not orders:
+    changing_swaps = list(_meaning_changing_swaps(sentence, parts_of_speech))
+    paraphrases = [_apply_swap(sentence.positions, swap) for swap in _harmless_swaps(sentence)]
+    paraphrases += _with_adverbial_moved(sentence)
+    if not changing_swaps or not paraphrases:
         return None
-    exchange = pool.choice(harmful)
-    asked, given = pool.either_way(sentence.order, pool.choice(orders))
-    other = pool.choice((asked, given))
-    if pool.chance():  # so that the odder sentence is no sign of the label
-        other = _exchanged(other, exchange)
+    swap = sampler.choice(changing_swaps)
+    hypothesis, entailing = sampler.in_random_order(sentence.positions, sampler.choice(paraphrases))
+    non_entailing = sampler.choice((hypothesis, entailing))
+    # A swapped sentence may sound odd. So that this does not reveal the label, half of the time
+    # the swap is applied to the other two sentences.
+    if sampler.chance():
+        non_entailing = _apply_swap(non_entailing, swap)
     else:
-        asked, given = _exchanged(asked, exchange), _exchanged(given, exchange)
-    return Contrast(*map(sentence.text, (asked, given, other)))
-
-
-def _exchanged(order: list[int], exchange: Exchange) -> list[int]:
-    one, other = exchange
-    moves = {word: Span() for word in one + other} | {one[0]: other, other[0]: one}
-    return [word for at in order for word in moves.get(at, [at])]
-
-
-def _harmful(sentence: Sentence, parts_of_speech: tuple[str, ...]) -> Iterator[Exchange]:
-    heads = [
-        word
-        for word in sentence.order
-        if sentence.pos[word] in parts_of_speech
-        and sentence.relation[word] not in JOINED
-        and not sentence.under(word, "compound:prt")
-        and "-" not in sentence.word[max(word - 1, 0) : word + 2]
-    ]
-    for one, other in combinations(heads, 2):
-        if (
-            _form(sentence, one) == _form(sentence, other)
-            and not alike(sentence.word[one], sentence.word[other])
-            and not _are_equals(sentence, one, other)
-        ):
-            spans = _name(sentence, one), _name(sentence, other)
-            if all(map(_is_whole, spans)):
-                yield spans
-
-
-def _harmless(sentence: Sentence) -> Iterator[Exchange]:
-    """Conjuncts, two adjectives of a noun, or two phrases that say where and when."""
-    for head in sentence.order:
-        conjuncts = [head, *sentence.under(head, "conj")]
-        links = [sentence.text(sentence.under(each, "cc")) for each in conjuncts[1:]]
-        if links and links[-1] in ("and", "or") and sentence.pos[head] != "VERB":
-            spans = [_name(sentence, each) for each in conjuncts]
-            between = range(spans[0][0], spans[-1][-1])
-            marks = {sentence.word[at] for at in between if not any(at in x for x in spans)}
-            if marks <= {",", "and", "or"} and not _is_modified(sentence, conjuncts):
-                yield from combinations(spans, 2)
-        adjectives = [
-            [word] for word in sentence.under(head, "amod") if sentence.is_adjective(word)
-        ]
-        yield from pairwise(adjectives)
-        for one, other in pairwise(_placings(sentence, head)):
-            if one[-1] + 1 == other[0]:
-                yield one, other
-
-
-def _moved(sentence: Sentence) -> Iterator[list[int]]:
-    """With a phrase that says where or when at the other end of the sentence."""
-    for phrase in _placings(sentence, sentence.root):
-        rest = [word for word in sentence.order if word not in phrase]
-        if phrase[0] == sentence.order[0]:
-            yield [*rest[sentence.word[rest[0]] == "," :], *phrase]
-        elif phrase[-1] == sentence.order[-1] and phrase[0] > sentence.root + 1:
-            yield from [] if sentence.relation[rest[0]] == "cc" else [[*phrase, COMMA, *rest]]
-
-
-def _placings(sentence: Sentence, head: int) -> list[Span]:
-    phrases = (x for x in sentence.under(head, "obl") if sentence.preposition(x) in PLACING)
-    return list(filter(_is_whole, map(sentence.subtree, phrases)))
-
-
-def _form(sentence: Sentence, word: int) -> tuple[str, str, bool]:
-    is_year = sentence.word[word].isdigit() and len(sentence.word[word]) == 4
-    return sentence.pos[word], sentence.features[word], is_year
-
-
-def _name(sentence: Sentence, word: int) -> Span:
-    """A word, with those that make one name or compound with it."""
-    return sorted([word, *(x for y in sentence.under(word, *JOINED) for x in sentence.subtree(y))])
-
-
-def _is_whole(span: Span) -> bool:
-    return span[-1] - span[0] + 1 == len(span)
-
-
-def _is_modified(sentence: Sentence, conjuncts: list[int]) -> bool:
-    """Whether a modifier would pass to another conjunct, as in "a red hat and coat"."""
-    modifiers = "amod", "nummod", "nmod", "nmod:poss", "acl", "acl:relcl", "appos", "advmod"
-    return any(sentence.under(each, *modifiers) for each in conjuncts)
-
-
-def _are_equals(sentence: Sentence, one: int, other: int) -> bool:
-    """Whether the two might change places at no cost."""
-
-    def first(word: int) -> int:
-        is_later = sentence.relation[word] in EQUALS and word != sentence.root
-        return first(sentence.head[word]) if is_later else word
-
-    one, other = first(one), first(other)
-    place = [(sentence.head[word], sentence.relation[word]) for word in (one, other)]
-    is_said_to_be = any(
-        sentence.under(a, "cop") and sentence.head[b] == a for a, b in ((one, other), (other, one))
+        hypothesis, entailing = _apply_swap(hypothesis, swap), _apply_swap(entailing, swap)
+    return Contrast(
+        sentence.text(hypothesis), sentence.text(entailing), sentence.text(non_entailing)
     )
-    is_alongside = sentence.is_symmetric(one) or sentence.is_symmetric(other)
-    return one == other or place[0] == place[1] or is_said_to_be or is_alongside
+
+
+def _apply_swap(positions: list[int], swap: Swap) -> list[int]:
+    """Return `positions` with the two phrases of `swap` in each other's places."""
+    first, second = swap
+    # The first token of each phrase is replaced by the other phrase, and the rest by nothing.
+    replacements: dict[int, Phrase] = {token: [] for token in first + second}
+    replacements |= {first[0]: second, second[0]: first}
+    return [new for old in positions for new in replacements.get(old, [old])]
+
+
+def _meaning_changing_swaps(
+    sentence: SentenceTree, parts_of_speech: tuple[str, ...]
+) -> Iterator[Swap]:
+    """Yield the swaps of two words that keep the sentence grammatical but change its meaning."""
+    candidates = [
+        token
+        for token in sentence.positions
+        if sentence.parts_of_speech[token] in parts_of_speech
+        and sentence.relations[token] not in COMPOUND_RELATIONS
+        and not sentence.dependents(token, "compound:prt")  # a verb with a particle: "pick up"
+        and "-" not in sentence.with_neighbours(token)
+    ]
+    for first, second in combinations(candidates, 2):
+        if (
+            _grammatical_form(sentence, first) == _grammatical_form(sentence, second)
+            and not may_corefer(sentence.words[first], sentence.words[second])
+            and not _may_be_interchangeable(sentence, first, second)
+        ):
+            swap = _whole_compound(sentence, first), _whole_compound(sentence, second)
+            if all(_is_contiguous(phrase) for phrase in swap):
+                yield swap
+
+
+def _harmless_swaps(sentence: SentenceTree) -> Iterator[Swap]:
+    """Yield the swaps that keep the meaning.
+
+    These exchange two items of a list, two adjectives of one noun, or two adjacent phrases of
+    place or time.
+    """
+    for head in sentence.positions:
+        yield from _list_item_swaps(sentence, head)
+        adjectives = filter(sentence.is_movable_adjective, sentence.dependents(head, "amod"))
+        for first_adjective, second_adjective in pairwise(adjectives):
+            yield [first_adjective], [second_adjective]
+        for first, second in pairwise(_place_and_time_phrases(sentence, head)):
+            if first[-1] + 1 == second[0]:
+                yield first, second
+
+
+def _list_item_swaps(sentence: SentenceTree, head: int) -> Iterator[Swap]:
+    """Yield each two items of a plain list, such as "cats, dogs and mice", that starts at `head`.
+
+    A list of verbs is skipped, since it often tells events in their order.
+    """
+    conjuncts = [head, *sentence.dependents(head, "conj")]
+    if len(conjuncts) == 1 or sentence.parts_of_speech[head] == "VERB":
+        return
+    if sentence.text(sentence.dependents(conjuncts[-1], "cc")) not in ("and", "or"):
+        return
+    # In "a red hat and coat", a swap would pass the modifier to the other item.
+    if any(sentence.dependents(conjunct, *MODIFIER_RELATIONS) for conjunct in conjuncts):
+        return
+    items = [_whole_compound(sentence, conjunct) for conjunct in conjuncts]
+    separators = {
+        sentence.words[token]
+        for token in range(items[0][0], items[-1][-1])
+        if not any(token in item for item in items)
+    }
+    if separators <= {",", "and", "or"}:
+        yield from combinations(items, 2)
+
+
+def _with_adverbial_moved(sentence: SentenceTree) -> Iterator[list[int]]:
+    """Yield the sentence with a phrase of place or time moved from one end to the other."""
+    for phrase in _place_and_time_phrases(sentence, sentence.root):
+        rest = [token for token in sentence.positions if token not in phrase]
+        if phrase[0] == sentence.positions[0]:
+            if sentence.words[rest[0]] == ",":
+                rest = rest[1:]
+            yield [*rest, *phrase]
+        elif phrase[-1] == sentence.positions[-1]:
+            # A phrase straight after the verb is often required by it, as in "lives in Rome".
+            is_apart_from_verb = phrase[0] > sentence.root + 1
+            starts_with_conjunction = sentence.relations[rest[0]] == "cc"  # such as "But"
+            if is_apart_from_verb and not starts_with_conjunction:
+                yield [*phrase, COMMA, *rest]
+
+
+def _place_and_time_phrases(sentence: SentenceTree, head: int) -> list[Phrase]:
+    """Return the prepositional phrases that say where or when the action of `head` happens."""
+    phrases = [
+        sentence.subtree(noun)
+        for noun in sentence.dependents(head, "obl")
+        if sentence.preposition(noun) in PLACE_OR_TIME_PREPOSITIONS
+    ]
+    return [phrase for phrase in phrases if _is_contiguous(phrase)]
+
+
+def _grammatical_form(sentence: SentenceTree, token: int) -> tuple[str, str, bool]:
+    """Return what must match for two words to fit each other's places. A year only fits a year."""
+    is_year = sentence.words[token].isdigit() and len(sentence.words[token]) == 4
+    return sentence.parts_of_speech[token], sentence.features[token], is_year
+
+
+def _whole_compound(sentence: SentenceTree, token: int) -> Phrase:
+    """Return `token` together with the words that form one name or compound with it."""
+    positions = [token]
+    for part in sentence.dependents(token, *COMPOUND_RELATIONS):
+        positions += sentence.subtree(part)
+    return sorted(positions)
+
+
+def _is_contiguous(phrase: Phrase) -> bool:
+    return phrase[-1] - phrase[0] + 1 == len(phrase)
+
+
+def _may_be_interchangeable(sentence: SentenceTree, first: int, second: int) -> bool:
+    """Return whether swapping the words at `first` and `second` might keep the meaning."""
+
+    def representative(token: int) -> int:
+        """Return the word that heads the list, apposition or compound that `token` is part of."""
+        while sentence.relations[token] in PARALLEL_RELATIONS and token != sentence.root:
+            token = sentence.heads[token]
+        return token
+
+    def is_equated_with(predicate: int, subject: int) -> bool:
+        """Return whether "to be" links the two, as in "Anna is the doctor"."""
+        return sentence.heads[subject] == predicate and bool(sentence.dependents(predicate, "cop"))
+
+    first, second = representative(first), representative(second)
+    have_same_role = (
+        sentence.heads[first] == sentence.heads[second]
+        and sentence.relations[first] == sentence.relations[second]
+    )
+    return (
+        have_same_role
+        or is_equated_with(first, second)
+        or is_equated_with(second, first)
+        or sentence.has_symmetric_link(first)
+        or sentence.has_symmetric_link(second)
+    )
