@@ -1,3 +1,9 @@
+"""The normal form of text, which removes markup, typographic characters and unusual case.
+
+A rewriting is a function that retypes a plain sentence in one such way, for example in capitals.
+"ready" is the name of the pretrained model that ships with the package.
+"""
+
 from random import Random
 
 import numpy as np
@@ -10,8 +16,14 @@ from nli.predictor import Predictor
 from nli.text.cleaning.normalize import normalize, normalize_with_offsets
 from tests.support.workspace import SHARED
 
-# These keep no trace of the capitals in names.
-LOSE_CASE = {"capitals", "Title Case", "headline case", "lower case", "one word in capitals"}
+# After these rewritings the capitals of names cannot be recovered, so case is not compared.
+CASE_DESTROYING_REWRITINGS = {
+    "capitals",
+    "Title Case",
+    "headline case",
+    "lower case",
+    "one word in capitals",
+}
 SENTENCES = [
     *BUILT_IN.read_text().splitlines(),
     "She doesn't think that it's a \"well-known\" fact.",
@@ -59,19 +71,20 @@ def test_typed_forms_become_plain(typed, plain):
         "**",
     ],
 )
-def test_plain_text_and_marks_that_mean_something_stay(text):
+def test_plain_text_and_meaningful_symbols_are_unchanged(text):
     assert normalize(text) == text
 
 
 @pytest.mark.parametrize("name", REWRITINGS)
-def test_a_rewriting_leaves_the_normal_form_as_it_was(name):
-    random, fold = Random(0), str.lower if name in LOSE_CASE else str
+def test_normalizing_undoes_each_rewriting(name):
+    random = Random(0)
+    comparable = str.lower if name in CASE_DESTROYING_REWRITINGS else str
     typed = [clean_text(REWRITINGS[name](sentence, random)) for sentence in SENTENCES]
     assert typed != SENTENCES
-    assert [fold(normalize(text)) for text in typed] == list(map(fold, SENTENCES))
+    assert [comparable(normalize(text)) for text in typed] == list(map(comparable, SENTENCES))
 
 
-def test_offsets_lead_back_to_the_text_as_typed_whatever_it_holds():
+def test_offsets_point_into_the_original_text_for_random_input():
     pieces = [*"*_`[]()<>&;#-'\\. \0\u2019\uff21\ufb01\u0130", "**", "Dog", "NOT", "run", "&amp;"]
     random = Random(0)
     for _ in range(3000):
@@ -82,29 +95,33 @@ def test_offsets_lead_back_to_the_text_as_typed_whatever_it_holds():
             assert all(0 <= start < end <= len(text) for start, end in spans)
 
 
-def test_ready_answers_a_typed_pair_as_it_does_the_plain_one(loaded_parser):
+def test_the_shipped_model_predicts_the_same_for_a_rewritten_pair(loaded_parser):
     ready = Predictor.load("ready")
     pair = "The driver doesn't drink coffee.", "The driver drinks coffee."
     names = [name for name in REWRITINGS if name not in ("lower case", "one word in capitals")]
     plain, *typed = ready.predict([pair, *(rewritten([pair], name, 0)[0] for name in names)])
     assert plain.label == "contradiction"
-    for name, found in zip(names, typed, strict=True):
-        assert found.probabilities == pytest.approx(plain.probabilities, abs=1e-5), name
+    for name, prediction in zip(names, typed, strict=True):
+        assert prediction.probabilities == pytest.approx(plain.probabilities, abs=1e-5), name
 
 
 def test_an_explanation_shows_the_words_as_they_were_typed(loaded_parser):
     pair = "THE DRIVER DOESN\u2019T DRINK.", "- The [driver](http://a.b) **drinks**."
-    [found] = Predictor.load("ready").explain([pair])
-    assert (found.premise.text, found.hypothesis.text) == pair
-    assert [[x.dependent for x in passage.triplets] for _, passage, _ in found.sides] == [
+    [explanation] = Predictor.load("ready").explain([pair])
+    assert (explanation.premise.text, explanation.hypothesis.text) == pair
+    assert [
+        [triplet.dependent for triplet in passage.triplets] for _, passage, _ in explanation.sides
+    ] == [
         ["THE", "DRIVER", "DOES", "N\u2019T", "DRINK", "."],
         ["The", "driver", "drinks", "."],
     ]
 
 
 @pytest.mark.skipif(not SHARED.is_dir(), reason="MultiNLI's dev set is not on this machine")
-def test_no_rewriting_moves_many_of_readys_answers_on_multinli(loaded_parser):
+def test_no_rewriting_changes_many_predictions_of_the_shipped_model_on_multinli(loaded_parser):
     table = read_split(SHARED / "corpora/multinli/dev_matched.jsonl.gz").pairs
     sample = table.take(np.random.default_rng(0).permutation(len(table))[:2000])
-    for name, changed, gain in effects(Predictor.load("ready", language="en"), sample, seed=0):
-        assert changed <= 0.02 and gain >= -0.005, name
+    for name, changed_fraction, accuracy_gain in effects(
+        Predictor.load("ready", language="en"), sample, seed=0
+    ):
+        assert changed_fraction <= 0.02 and accuracy_gain >= -0.005, name

@@ -1,4 +1,9 @@
-"""Pairs whose passages have much in common, and whose label only a teacher can give."""
+"""Generate near misses: new pairs whose premise and hypothesis share many words.
+
+Such pairs are hard for a model that relies on word overlap. No rule can tell their labels, so they
+are labelled later by the teacher, a pretrained NLI classifier. There are three kinds, made by
+`borrow_hypotheses` and by the two methods of `WordSubstituter`.
+"""
 
 import math
 import re
@@ -6,124 +11,213 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
 from nli.text.syntax.tree import Parse
 
-Pair = tuple[str, str]
-Word = tuple[tuple[str, str], str]  # its part of speech and form, and its spelling
-WORD = re.compile(r"[^\W\d_]+")
-CANDIDATES = 20  # other hypotheses that are looked at for a premise
-SWAPPED = {"NOUN", "PROPN", "ADJ", "VERB", "ADV", "NUM"}
-NEIGHBOURS, MOST_WORDS = 10, 5000  # of one part of speech and form
-SHORT = 14  # words. The teacher reads a sentence twice.
-TRIES = 5  # for each pair that is asked for
+TextPair = tuple[str, str]  # a premise and a hypothesis
+# A function that takes some words, and returns their vectors and whether each word has a vector.
+VectorLookup = Callable[[list[str]], tuple[np.ndarray, np.ndarray]]
+
+WORD = re.compile(r"[^\W\d_]+")  # a run of letters
+CANDIDATES_PER_PREMISE = 20  # how many hypotheses are sampled before the best one is borrowed
+REPLACEABLE_PARTS_OF_SPEECH = {"NOUN", "PROPN", "ADJ", "VERB", "ADV", "NUM"}
+NEIGHBOUR_COUNT = 10  # how many of a word's nearest neighbours may replace it
+MAX_WORDS_PER_FORM = 5000  # neighbours are sought among this many of the most frequent words
+# Only sentences of up to this many tokens are reworded. The teacher has to read each one twice, as
+# premise and as hypothesis, so long ones would be slow to label.
+MAX_REWORDED_TOKENS = 14
+ATTEMPTS_PER_PAIR = 5  # an attempt may fail, or repeat an earlier pair
 
 
-def borrowed(pairs: Sequence[Pair], count: int, seed: int) -> list[Pair]:
-    """A premise, with another premise's hypothesis that shares its rarer words."""
-    rng, users = Random(seed), defaultdict(list)
-    words = [list(dict.fromkeys(WORD.findall(hypothesis.lower()))) for _, hypothesis in pairs]
-    for k, own in enumerate(words):
-        for word in own:
-            users[word].append(k)
-    rarity = {word: math.log(1 + len(pairs) / len(found)) for word, found in users.items()}
+class TaggedWord(NamedTuple):
+    """A word with its grammatical form. It may only be replaced by a word of the same form.
 
-    def draw() -> Pair | None:
-        premise = rng.choice(pairs)[0]
-        has = dict.fromkeys(word for word in WORD.findall(premise.lower()) if word in users)
-        keys = (
-            rng.choices(list(has), [rarity[word] ** 2 for word in has], k=CANDIDATES) if has else []
-        )
-        others = [k for word in keys if pairs[k := rng.choice(users[word])][0] != premise]
+    Attributes:
+        form: Its part of speech and its morphological features, such as ("NOUN", "Number=Plur").
+        spelling: The word, in lower case unless it is a proper name.
+    """
 
-        def overlap(k: int) -> float:
-            return sum(rarity[x] for x in words[k] if x in has) / sum(rarity[x] for x in words[k])
-
-        return (premise, pairs[max(others, key=overlap)][1]) if others else None
-
-    return _distinct(draw, count)
+    form: tuple[str, str]
+    spelling: str
 
 
-class Rewording:
-    """Changes a word for a near one of the same form."""
+def borrow_hypotheses(pairs: Sequence[TextPair], count: int, seed: int) -> list[TextPair]:
+    """Pair premises with the hypotheses of other premises that share their rarer words.
+
+    For example, "A man tunes a banjo" may get the hypothesis "A banjo is on a stage".
+
+    Args:
+        pairs: The real pairs to take premises and hypotheses from.
+        count: The largest number of distinct pairs to return.
+        seed: The random seed.
+    """
+    rng = Random(seed)
+    hypothesis_words = [_distinct_words(hypothesis) for _, hypothesis in pairs]
+    pairs_with_word = defaultdict(list)  # the indices of the pairs whose hypothesis has each word
+    for index, words in enumerate(hypothesis_words):
+        for word in words:
+            pairs_with_word[word].append(index)
+    rarity = {  # each word's inverse document frequency
+        word: math.log(1 + len(pairs) / len(indices)) for word, indices in pairs_with_word.items()
+    }
+
+    def attempt() -> TextPair | None:
+        premise, _ = rng.choice(pairs)
+        premise_words = [word for word in _distinct_words(premise) if word in pairs_with_word]
+        if not premise_words:
+            return None
+        # Sample words of the premise, favouring rare ones, and one hypothesis that has each word.
+        weights = [rarity[word] ** 2 for word in premise_words]
+        keywords = rng.choices(premise_words, weights, k=CANDIDATES_PER_PREMISE)
+        sampled = [rng.choice(pairs_with_word[word]) for word in keywords]
+        candidates = [index for index in sampled if pairs[index][0] != premise]
+        if not candidates:
+            return None
+        in_premise = set(premise_words)
+
+        def overlap(index: int) -> float:
+            """Return the fraction of a hypothesis's words that the premise has, by rarity."""
+            words = hypothesis_words[index]
+            shared_rarity = sum(rarity[word] for word in words if word in in_premise)
+            return shared_rarity / sum(rarity[word] for word in words)
+
+        _, hypothesis = pairs[max(candidates, key=overlap)]
+        return premise, hypothesis
+
+    return _collect_distinct(attempt, count)
+
+
+class WordSubstituter:
+    """Makes pairs by replacing a word with a similar word of the same grammatical form.
+
+    Similar means close in cosine between word vectors, so the new word may be a synonym, an
+    antonym or merely related.
+
+    Args:
+        sentences: Each text with its parse. Replacement words come from these texts too.
+        look_up_vectors: The function that gives the word vectors.
+    """
 
     def __init__(
-        self,
-        sentences: Sequence[tuple[str, Parse]],
-        vectors: Callable[[list[str]], tuple[np.ndarray, np.ndarray]],
+        self, sentences: Sequence[tuple[str, Parse]], look_up_vectors: VectorLookup
     ) -> None:
-        """`vectors` gives some words' vectors, and whether each is known."""
-        self.words = {text: list(_swappable(parse)) for text, parse in sentences}
-        self.uses = defaultdict(list)
+        self._words_by_text = {text: list(_replaceable_words(parse)) for text, parse in sentences}
+        self._short_texts_by_word = defaultdict(list)
         for text, parse in sentences:
-            for key in self.words[text] if len(parse.word) <= SHORT else ():
-                self.uses[key].append(text)
-        counts = Counter({key: len(texts) for key, texts in self.uses.items()})
-        self.near = dict(_neighbours(counts, vectors))
+            if len(parse.word) <= MAX_REWORDED_TOKENS:
+                for word in self._words_by_text[text]:
+                    self._short_texts_by_word[word].append(text)
+        counts = Counter({word: len(texts) for word, texts in self._short_texts_by_word.items()})
+        self._neighbours = dict(_nearest_neighbours(counts, look_up_vectors))
 
-    def sentences(self, count: int, seed: int) -> list[Pair]:
-        """A sentence, and the same with one word changed."""
-        rng, keys = Random(seed), list(self.near)
-        weights = list(accumulate(len(self.uses[key]) ** 0.5 for key in keys))
+    def reword_sentences(self, count: int, seed: int) -> list[TextPair]:
+        """Pair short sentences with copies that differ in one word: "An owl sat", "A cat sat".
 
-        def draw() -> Pair | None:
-            [key] = rng.choices(keys, cum_weights=weights)
-            text = rng.choice(self.uses[key])
-            changed = _replace(text, key[1], rng.choice(self.near[key]))
-            return None if changed == text else rng.choice([(text, changed), (changed, text)])
+        Either of the two may be the premise.
 
-        return _distinct(draw, count) if keys else []
+        Args:
+            count: The largest number of distinct pairs to return.
+            seed: The random seed.
+        """
+        rng = Random(seed)
+        words = list(self._neighbours)
+        if not words:
+            return []
+        # Weighting by the square root of frequency keeps common words from dominating.
+        weights = (len(self._short_texts_by_word[word]) ** 0.5 for word in words)
+        cumulative_weights = list(accumulate(weights))
 
-    def pairs(self, pairs: Sequence[Pair], count: int, seed: int) -> list[Pair]:
-        """A real pair, with one or two words of its hypothesis changed."""
+        def attempt() -> TextPair | None:
+            [word] = rng.choices(words, cum_weights=cumulative_weights)
+            text = rng.choice(self._short_texts_by_word[word])
+            changed = _replace_word(text, word.spelling, rng.choice(self._neighbours[word]))
+            if changed == text:
+                return None
+            return rng.choice([(text, changed), (changed, text)])
+
+        return _collect_distinct(attempt, count)
+
+    def vary_hypotheses(self, pairs: Sequence[TextPair], count: int, seed: int) -> list[TextPair]:
+        """Return real pairs with one or two words of the hypothesis replaced.
+
+        Args:
+            pairs: The real pairs. One is skipped if its hypothesis is not among the sentences
+                that this object was made with.
+            count: The largest number of distinct pairs to return.
+            seed: The random seed.
+        """
         rng = Random(seed)
 
-        def draw() -> Pair | None:
-            premise, hypothesis = pair = rng.choice(pairs)
-            keys = [key for key in self.words.get(hypothesis, ()) if key in self.near]
-            for key in rng.sample(keys, min(rng.randint(1, 2), len(keys))):
-                hypothesis = _replace(hypothesis, key[1], rng.choice(self.near[key]))
-            return None if hypothesis == pair[1] else (premise, hypothesis)
+        def attempt() -> TextPair | None:
+            premise, hypothesis = rng.choice(pairs)
+            words = self._words_by_text.get(hypothesis, ())
+            replaceable = [word for word in words if word in self._neighbours]
+            changed = hypothesis
+            for word in rng.sample(replaceable, min(rng.randint(1, 2), len(replaceable))):
+                changed = _replace_word(changed, word.spelling, rng.choice(self._neighbours[word]))
+            return None if changed == hypothesis else (premise, changed)
 
-        return _distinct(draw, count)
-
-
-def _swappable(parse: Parse) -> Iterator[Word]:
-    for word, pos, form in zip(parse.word, parse.pos, parse.features, strict=True):
-        if pos in SWAPPED and word.isalpha():
-            yield (pos, form), word if pos == "PROPN" else word.lower()
+        return _collect_distinct(attempt, count)
 
 
-def _neighbours(
-    counts: Counter[Word],
-    vectors: Callable[[list[str]], tuple[np.ndarray, np.ndarray]],
-) -> Iterator[tuple[Word, list[str]]]:
-    groups = defaultdict(list)
-    for (form, word), _ in counts.most_common():
-        groups[form].append(word)
-    for form, words in groups.items():
-        matrix, known = vectors(words[:MOST_WORDS])
-        words, matrix = [words[k] for k in np.flatnonzero(known)], matrix[known]
-        matrix /= np.linalg.norm(matrix, axis=1, keepdims=True) + 1e-9
-        for word, cosines in zip(words, matrix @ matrix.T, strict=True):
-            order = np.argsort(-cosines.round(4), kind="stable")[: NEIGHBOURS + 1]
-            if others := [words[k] for k in order if words[k].lower() != word.lower()]:
-                yield (form, word), others
+def _distinct_words(text: str) -> list[str]:
+    """Return the words of `text` in lower case, in order and without repeats."""
+    return list(dict.fromkeys(WORD.findall(text.lower())))
 
 
-def _replace(text: str, old: str, new: str) -> str:
-    def fitted(match: re.Match[str]) -> str:
-        word = new[0].upper() + new[1:] if match[2][0].isupper() else new
-        return f"{match[1]}{'n' * (new[0].lower() in 'aeiou')} {word}" if match[1] else word
+def _replaceable_words(parse: Parse) -> Iterator[TaggedWord]:
+    for word, part_of_speech, features in zip(parse.word, parse.pos, parse.features, strict=True):
+        if part_of_speech in REPLACEABLE_PARTS_OF_SPEECH and word.isalpha():
+            spelling = word if part_of_speech == "PROPN" else word.lower()
+            yield TaggedWord((part_of_speech, features), spelling)
 
-    return re.sub(rf"\b(?:(a)n? )?({re.escape(old)})\b", fitted, text, count=1, flags=re.IGNORECASE)
+
+def _nearest_neighbours(
+    counts: Counter[TaggedWord], look_up_vectors: VectorLookup
+) -> Iterator[tuple[TaggedWord, list[str]]]:
+    """Yield each frequent word that has a vector, with the nearest words of the same form."""
+    spellings_by_form = defaultdict(list)
+    for word, _ in counts.most_common():
+        spellings_by_form[word.form].append(word.spelling)
+    for form, all_spellings in spellings_by_form.items():
+        vectors, has_vector = look_up_vectors(all_spellings[:MAX_WORDS_PER_FORM])
+        spellings = [all_spellings[index] for index in np.flatnonzero(has_vector)]
+        vectors = vectors[has_vector]
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
+        for spelling, cosines in zip(spellings, vectors @ vectors.T, strict=True):
+            # Rounding keeps tiny floating-point differences between machines from changing the
+            # order. One extra neighbour is taken because the word itself is among the nearest.
+            order = np.argsort(-cosines.round(4), kind="stable")[: NEIGHBOUR_COUNT + 1]
+            nearest = [spellings[index] for index in order]
+            neighbours = [other for other in nearest if other.lower() != spelling.lower()]
+            if neighbours:
+                yield TaggedWord(form, spelling), neighbours
 
 
-def _distinct(draw: Callable[[], Pair | None], count: int) -> list[Pair]:
-    found: dict[Pair, None] = {}
-    for _ in range(TRIES * count):
-        if len(found) < count and (pair := draw()):
-            found[pair] = None
-    return list(found)
+def _replace_word(text: str, old: str, new: str) -> str:
+    """Replace the first `old` in `text` by `new`, keeping any capital and fixing "a" or "an"."""
+
+    def replacement(match: re.Match[str]) -> str:
+        letter_a, old_word = match.groups()  # the "a" or "A" of an article before the word, if any
+        new_word = new[0].upper() + new[1:] if old_word[0].isupper() else new
+        if not letter_a:
+            return new_word
+        article = f"{letter_a}n" if new[0].lower() in "aeiou" else letter_a
+        return f"{article} {new_word}"
+
+    pattern = rf"\b(?:(a)n? )?({re.escape(old)})\b"
+    return re.sub(pattern, replacement, text, count=1, flags=re.IGNORECASE)
+
+
+def _collect_distinct(attempt: Callable[[], TextPair | None], count: int) -> list[TextPair]:
+    """Call `attempt` until it has given `count` distinct pairs, or the attempts run out."""
+    pairs: dict[TextPair, None] = {}  # used as a set that keeps its order
+    for _ in range(ATTEMPTS_PER_PAIR * count):
+        if len(pairs) >= count:
+            break
+        if pair := attempt():
+            pairs[pair] = None
+    return list(pairs)
