@@ -1,6 +1,6 @@
 """Decides from file names which split each file in a user's folder belongs to.
 
-No file is opened here. `read_folder`, in the module for a user's own corpus, reads the files.
+No file is opened here. The function `read_folder` uses the result to read the files.
 """
 
 import re

@@ -7,10 +7,11 @@ import re
 import pandas as pd
 import pytest
 
+from nli.corpus.cleaning import clean_text
 from nli.corpus.columns import SIDES, Columns
 from nli.corpus.labelling import Labelling
 from nli.corpus.labels import LABELS
-from nli.corpus.pairs import clean_text, collect, read_split
+from nli.corpus.pairs import collect, read_split
 from nli.corpus.records import read_records
 from nli.errors import InputError
 from tests.support.data import json_lines
