@@ -1,4 +1,4 @@
-"""A report's tables, in order."""
+"""Build the tables of a study's report, in the order in which they appear."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,120 +9,164 @@ from nli.corpus.roles import DEV_EDITS, choosing_splits, judged_splits, titled
 from nli.evaluation.significance import Difference, compare
 from nli.pipeline.study.groups import group_tables
 from nli.pipeline.study.languages import language_tables
+from nli.pipeline.study.report_table import ReportTable, format_percent
 from nli.pipeline.study.results import Results
 from nli.pipeline.study.spec import Study
-from nli.pipeline.study.table import Table, percent
 from nli.store.card import IN_DISTRIBUTION
 
-LEVEL = 0.05
-CHALLENGES = {
-    "snli_hard": ("SNLI-hard", "Test pairs that a hypothesis-only model got wrong."),
-    "breaking_nli": ("Breaking NLI", "Most pairs are contradictions, so read it by label."),
-    "paws": ("PAWS", "Paraphrases are read as entailment, and the others as non-entailment."),
+SIGNIFICANCE_LEVEL = 0.05
+# Challenge sets are test sets that probe one weakness of NLI models. Each gets a table of its own,
+# and these are the title and the note of that table, by the name of the split.
+CHALLENGE_SETS = {
+    "snli_hard": (
+        "SNLI-hard",
+        "These are the SNLI test pairs that a model which reads only the hypothesis got wrong.",
+    ),
+    "breaking_nli": (
+        "Breaking NLI",
+        "Most of its pairs are contradictions, so look at the accuracy for each label.",
+    ),
+    "paws": (
+        "PAWS",
+        "Pairs that are paraphrases count as entailment, and the others as non-entailment.",
+    ),
     "med": (
         "MED",
-        "Monotonicity. Our edits rebuild its constructions, so it is in-distribution "
-        "for a model trained on them.",
+        "MED tests monotonicity reasoning. Our edits (training pairs that rules generate) use the "
+        "same constructions, so it is in-distribution for a model trained on them.",
     ),
-    DEV_EDITS: ("Edits of dev sentences", "By kind. The kinds were chosen knowing HANS."),
+    DEV_EDITS: (
+        "Edits of dev sentences",
+        "Accuracy on pairs that rules generated from dev sentences, by the kind of rule. The "
+        "kinds were chosen with knowledge of HANS.",
+    ),
     "hans": (
         "HANS",
-        "By heuristic and label. A model that trusts word overlap scores 100 on entailment and 0 "
-        "on non-entailment. Neutral and contradiction both count as non-entailment. "
-        + IN_DISTRIBUTION,
+        "Accuracy by heuristic and gold label. A model that relies on word overlap scores 100 on "
+        "entailment and 0 on non-entailment. Neutral and contradiction both count as "
+        "non-entailment. " + IN_DISTRIBUTION,
     ),
 }
 
 
 def build_tables(
-    study: Study, results: dict[str, Results], translation: dict[str, Any]
-) -> Iterator[Table]:
-    reference = results[study.reference]
-    scores, judged = reference.metric("evaluate")[0], judged_splits(reference.splits)
-    own = [split for split in scores if split not in CHALLENGES and not split.startswith("xnli_")]
-    yield _accuracy(study, results, own)
-    for split in dict.fromkeys(choosing_splits(scores) + judged) if len(results) > 1 else ():
-        yield _comparison(study.reference, results, split)
-    for split in filter(scores.__contains__, CHALLENGES):
-        yield _challenge(results, split, list(scores[split].get("accuracy_by", ())))
-    yield from language_tables(results, translation)
-    for split in judged:
+    study: Study, results: dict[str, Results], translation_metrics: dict[str, Any]
+) -> Iterator[ReportTable]:
+    """Yield the report's tables: accuracy, significance tests, challenge sets, XNLI and groups.
+
+    Args:
+        study: The content of the study file.
+        results: The outputs of each variant's runs, by the variant's name.
+        translation_metrics: The content of metrics/translate.json, for the XNLI table.
+    """
+    splits = results[study.reference].splits
+    selection_splits = choosing_splits(splits)  # the dev splits, which select the best epoch
+    test_splits = judged_splits(splits)  # these are the dev splits if the corpus has no test split
+    corpus_splits = [
+        split for split in splits if split not in CHALLENGE_SETS and not split.startswith("xnli_")
+    ]
+    yield _accuracy_table(study, results, corpus_splits)
+    if len(results) > 1:
+        for split in dict.fromkeys(selection_splits + test_splits):  # each of them once
+            yield _comparison_table(study.reference, results, split)
+    for split in CHALLENGE_SETS:
+        if split in splits:
+            yield _challenge_table(study.reference, results, split)
+    yield from language_tables(results, translation_metrics)
+    for split in test_splits:
         yield from group_tables(results, split)
 
 
-def _accuracy(study: Study, results: dict[str, Results], splits: list[str]) -> Table:
+def _accuracy_table(study: Study, results: dict[str, Results], splits: list[str]) -> ReportTable:
+    """Give each variant's accuracy on the `splits`, with its size and its training time."""
     header = [
         "Variant",
         "Seeds",
-        *(titled(x, splits) for x in splits),
+        *(titled(split, splits) for split in splits),
         "Parameters",
         "Minutes",
         "Seconds an epoch",
     ]
     note = (
-        "Percent, as mean ± standard deviation over seeds, at each run's best epoch on "
-        f"{' and '.join(choosing_splits(splits))}. train is scored on a sample. Times are "
-        "for training, with the scoring that chooses the epoch."
+        "Accuracy in percent, as mean ± standard deviation over seeds. Each run is scored at the "
+        f"epoch that did best on {' and '.join(choosing_splits(splits))}. The train split is "
+        "scored on a sample. Times are for training, and include the scoring that selects the "
+        "epoch."
     )
     rows = []
-    for name, each in results.items():
-        seconds = np.array(each.metric("timing", "train_seconds"))
+    for name, variant in results.items():
+        accuracies = [variant.metric("evaluate", split, "accuracy") for split in splits]
+        seconds = np.array(variant.metric("timing", "train_seconds"))
+        seconds_per_epoch = seconds / variant.metric("train", "epochs")
         rows.append(
             [
                 name,
-                ", ".join(map(str, each.seeds)),
-                *(percent(each.metric("evaluate", split, "accuracy")) for split in splits),
-                f"{each.metric('train', 'parameters')[0]:,}",
+                ", ".join(map(str, variant.seeds)),
+                *map(format_percent, accuracies),
+                f"{variant.metric('train', 'parameters')[0]:,}",
                 f"{seconds.mean() / 60:.1f}",
-                f"{(seconds / each.metric('train', 'epochs')).mean():.0f}",
+                f"{seconds_per_epoch.mean():.0f}",
             ]
         )
     published = [study.variants[name].published for name in results]
     if any(published):
         header.append("Published (full corpus)")
         note += f" Published: {study.published}"
-        for row, figure in zip(rows, published, strict=True):
-            row.append("" if figure is None else str(figure))
-    return Table("Accuracy", note, header, rows)
+        for row, accuracy in zip(rows, published, strict=True):
+            row.append("" if accuracy is None else str(accuracy))
+    return ReportTable("Accuracy", note, header, rows)
 
 
-def _comparison(reference: str, results: dict[str, Results], split: str) -> Table:
-    correct = {name: each.correct(split) for name, each in results.items()}
-    premises = results[reference].predictions(split)[0]["premise_id"].to_numpy()
-    seeded = any(len(runs) > 1 for runs in correct.values())
-    note = (
-        f"Points of accuracy on the same {len(premises):,} pairs. The paired test allows for "
-        + (
-            "chance in the pairs, and for the spread between seeds, pooled over the variants that "
-            "have several."
-            if seeded
-            else "chance in the pairs alone. No variant has a second seed, so a verdict is about "
-            "these runs, and another seed may reverse it."
+def _comparison_table(reference: str, results: dict[str, Results], split: str) -> ReportTable:
+    """Test whether each variant's accuracy on `split` differs from that of the `reference`."""
+    correct = {name: variant.correct(split) for name, variant in results.items()}
+    premise_ids = results[reference].predictions(split)[0]["premise_id"].to_numpy()
+    note = f"Differences are in percentage points, on the same {len(premise_ids):,} pairs. "
+    if any(len(runs) > 1 for runs in correct.values()):
+        note += (
+            "The paired test allows for chance in the choice of pairs, and for the variance "
+            "between seeds, which is pooled over the variants that have several. "
         )
-        + f" p has Holm's correction, the interval has none, and a verdict needs p < {LEVEL}."
+    else:
+        note += (
+            "The paired test only allows for chance in the choice of pairs. No variant has a "
+            "second seed, so a verdict applies to these runs alone, and another seed may reverse "
+            "it. "
+        )
+    note += (
+        "The p-values have Holm's correction for multiple comparisons, and the intervals do not. "
+        f"A verdict of better or worse needs p < {SIGNIFICANCE_LEVEL}."
     )
-    rows = [[name, *_judged(d)] for name, d in compare(correct, reference, premises).items()]
+    differences = compare(correct, reference, premise_ids)
+    rows = [[name, *_difference_cells(difference)] for name, difference in differences.items()]
+    title = f"Against {reference}, on {titled(split, results[reference].splits)}"
     header = ["Variant", "Difference", "95% interval", "p", "Verdict"]
-    return Table(
-        f"Against {reference}, on {titled(split, results[reference].splits)}", note, header, rows
-    )
+    return ReportTable(title, note, header, rows)
 
 
-def _judged(difference: Difference) -> list[str]:
-    mean, margin, p = 100 * difference.mean, 100 * difference.margin, difference.p
+def _difference_cells(difference: Difference) -> list[str]:
+    """Write a difference in percentage points, its interval, its p-value and the verdict."""
+    mean, margin = 100 * difference.mean, 100 * difference.margin
+    if difference.p >= SIGNIFICANCE_LEVEL:
+        verdict = "cannot be told apart"
+    else:
+        verdict = "better" if mean > 0 else "worse"
     return [
         f"{mean:+.1f}",
         "" if np.isnan(margin) else f"{mean - margin:+.1f} to {mean + margin:+.1f}",
-        "< 0.001" if p < 0.001 else f"{p:.3f}",
-        "cannot be told apart" if p >= LEVEL else "better" if mean > 0 else "worse",
+        "< 0.001" if difference.p < 0.001 else f"{difference.p:.3f}",
+        verdict,
     ]
 
 
-def _challenge(results: dict[str, Results], split: str, groups: list[str]) -> Table:
-    keys = [["accuracy"], *(["accuracy_by", group] for group in groups)]
-    rows = [
-        [name, *(percent(each.metric("evaluate", split, *key)) for key in keys)]
-        for name, each in results.items()
-    ]
+def _challenge_table(reference: str, results: dict[str, Results], split: str) -> ReportTable:
+    """Give each variant's accuracy on a challenge set, overall and on each group of its pairs."""
+    groups = list(results[reference].metric("evaluate", split)[0].get("accuracy_by", ()))
+    rows = []
+    for name, variant in results.items():
+        overall = variant.metric("evaluate", split, "accuracy")
+        by_group = [variant.metric("evaluate", split, "accuracy_by", group) for group in groups]
+        rows.append([name, format_percent(overall), *map(format_percent, by_group)])
+    title, note = CHALLENGE_SETS[split]
     header = ["Variant", "all", *(group.replace("_", " ") for group in groups)]
-    return Table(*CHALLENGES[split], header, rows)
+    return ReportTable(title, note, header, rows)
