@@ -27,7 +27,7 @@ from nli.core.files import write_text
 from nli.core.processes import usable_cores
 from nli.errors import InputError
 from nli.pipeline.params import PARAMS, load_yaml
-from nli.pipeline.release import INSTALLED, PACKAGE, TEMPLATE, code_hashes
+from nli.pipeline.release import INSTALLED, clone_environment, write_release_folder
 from nli.pipeline.study.spec import StudyRun
 
 STUDIES_FOLDER = Path("data/studies")
@@ -132,10 +132,7 @@ def _workspace_variables() -> dict[str, str]:
     """Return the environment variables by which a stage in a run's folder finds the workspace."""
     workspace = str(Path.cwd())
     # A stage reads prepared data under NLI_PREPARED, and keeps its checkpoints under DVC_ROOT.
-    variables = {"NLI_PREPARED": workspace, "DVC_ROOT": workspace}
-    if PACKAGE.parent == TEMPLATE:  # this code is in a git clone, which may not be installed
-        variables["PYTHONPATH"] = str(TEMPLATE)
-    return variables
+    return {"NLI_PREPARED": workspace, "DVC_ROOT": workspace} | clone_environment()
 
 
 def _run_dvc(
@@ -167,8 +164,7 @@ def _write_dvc_project(runs: Sequence[StudyRun]) -> None:
     write_text(STUDIES_FOLDER / "dvc.yaml", json.dumps(pipeline, indent=2))  # JSON is valid YAML
     write_text(STUDIES_FOLDER / ".dvc/config", DVC_CONFIG)
     write_text(STUDIES_FOLDER / ".dvcignore", ".partial-*\n")  # files that are still being written
-    for path, code_hash in code_hashes().items():
-        write_text(STUDIES_FOLDER / path, code_hash)
+    write_release_folder(STUDIES_FOLDER)
     for run in runs:
         write_text(run_folder(run) / PARAMS, run.params.model_dump_json(indent=2))
 
