@@ -1,4 +1,4 @@
-"""The settings that all models have. Each family adds its own."""
+"""The settings that every model has. Each model family adds its own in a subclass."""
 
 from pydantic import Field
 
@@ -6,25 +6,39 @@ from nli.core.settings import Settings
 
 
 class ModelSettings(Settings):
+    """The base class for the `model` section of params.yaml.
+
+    Attributes:
+        name: The architecture, such as "rhd" or "esim".
+        hidden: The width of the hidden layers. In an LSTM, it is the width of one direction.
+        dropout: The dropout rate on the word vectors and in the classifier.
+    """
+
     name: str
     hidden: int = Field(default=128, ge=1, le=4096)
     dropout: float = Field(default=0.0, ge=0, lt=1)
 
     def unread(self) -> set[str]:
-        """Those that the others leave with no effect."""
+        """Return the names of the settings that this model ignores, given its other settings."""
         return set()
 
     @property
     def pretrained(self) -> str | None:
-        """The encoder that it reads text with, if any."""
+        """The name or folder of the pretrained encoder that the model uses, or None."""
         return getattr(self, "encoder", None)
 
     @property
     def chains_words(self) -> bool:
-        """Whether each word's head is the one before it, in place of the parser's."""
+        """Whether the model ignores the parse, and takes each word's head to be the word before.
+
+        This is the control that shows how much a model gains from syntax.
+        """
         return getattr(self, "heads", None) == "previous"
 
     @property
     def shown_alignment(self) -> str | None:
-        """Whose weights an explanation shows, if the model can be explained."""
+        """A phrase that names the layer whose attention weights an explanation shows.
+
+        It is None for a model whose predictions cannot be explained.
+        """
         return None

@@ -1,4 +1,4 @@
-"""From `model.name` to a model. Each takes a `Batch` and gives an `Output`."""
+"""Builds the model that `model.name` selects. Every model maps a `Batch` to an `Output`."""
 
 from collections.abc import Callable
 
@@ -32,9 +32,14 @@ BUILDERS: dict[str, Callable[..., nn.Module]] = {
 
 
 def build_model(settings: ModelSettings, shape: Shape) -> nn.Module:
+    """Return an untrained model with these `settings`, for inputs and labels of this `shape`."""
     return BUILDERS[settings.name](settings, shape)
 
 
 def has_fixed_shapes(model: nn.Module) -> bool:
-    """Whether a batch's `Sizes` settle every shape. LSTMs and encoders need each length too."""
+    """Return whether a batch's `Sizes` determine the shape of every tensor in `model`.
+
+    Only such a model is compiled. In an LSTM or a pretrained encoder, the shapes also depend on
+    the length of each passage.
+    """
     return not any(isinstance(layer, BiLSTM | Encoder) for layer in model.modules())

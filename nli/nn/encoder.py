@@ -1,7 +1,12 @@
-"""A Hugging Face encoder as the source of word vectors.
+"""A pretrained Hugging Face encoder, such as BERT, as a source of contextual word vectors.
 
-Text beyond the encoder's length is read in overlapping windows: each of the premise's with each of
-the hypothesis's. Shape letters: N words, P word pieces, W the encoder's width.
+The encoder's tokenizer divides text into subword tokens, while the models here work on the words
+that the dependency parser found. A word's vector is the mean of the tokens that overlap it.
+
+Text that is longer than the encoder's limit is read in overlapping windows. When a premise and a
+hypothesis are read together, each window of the premise is paired with each of the hypothesis.
+
+Shape letters: N words, T subword tokens, W the encoder's hidden width.
 """
 
 from collections.abc import Sequence
@@ -22,97 +27,155 @@ from nli.nn.packed import Dropout, group_sum
 from nli.text.spans import TokenizedText, word_spans
 
 TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
-LONGEST = 2048  # pieces in a window, which bounds attention's memory
-PIECES_AT_ONCE = {"cpu": 768, "cuda": 16_384}  # padding included
+MAX_WINDOW_TOKENS = 2048  # this bounds the memory that self-attention needs
+TOKENS_PER_BATCH = {"cpu": 768, "cuda": 16_384}  # in one call of the transformer, with padding
 
 
-class Reading(NamedTuple):
-    """The pieces of all windows, end to end."""
+class TokenStates(NamedTuple):
+    """The encoder's output for the subword tokens of all windows, end to end with no padding.
 
-    states: Tensor  # [P, W]
-    text: np.ndarray  # [P] an index into the first texts and then the second, or -1 for a marker
-    span: np.ndarray  # [P, 2] characters of that text
-    window_start: np.ndarray  # [windows] its first piece
-    window_text: np.ndarray  # [windows] an index into the first texts
+    Attributes:
+        states: [T, W] The last hidden state of each token.
+        text: [T] The text that each token comes from, as an index into the `first` texts followed
+            by the `second` texts of `Encoder.read`. It is -1 for a special token such as [CLS].
+        span: [T, 2] Each token's start and end, as character offsets in that text.
+        window_start: [windows] The index of each window's first token.
+        window_text: [windows] The text that each window comes from, as an index into `first`.
+    """
+
+    states: Tensor
+    text: np.ndarray
+    span: np.ndarray
+    window_start: np.ndarray
+    window_text: np.ndarray
 
 
 class Encoder(nn.Module):
+    """A pretrained transformer together with its tokenizer. `load_encoder` creates one.
+
+    Args:
+        tokenizer: A Hugging Face fast tokenizer.
+        transformer: A Hugging Face base model, with no task head.
+        frozen: Whether to keep all the transformer's weights fixed, and its dropout off. The token
+            embeddings stay fixed in either case, as static word vectors do.
+
+    Attributes:
+        width: The width of the transformer's hidden states.
+        max_tokens: The largest number of tokens in one window.
+    """
+
     def __init__(self, tokenizer: Any, transformer: Any, frozen: bool) -> None:
         super().__init__()
         self.tokenizer, self.transformer, self.frozen = tokenizer, transformer, frozen
         self.width = transformer.config.hidden_size
-        self.longest = min(longest_input(tokenizer, transformer.config), LONGEST)
-        transformer.pooler = None  # nothing here reads it
+        self.max_tokens = min(longest_input(tokenizer, transformer.config), MAX_WINDOW_TOKENS)
+        transformer.pooler = None  # no model here uses the pooled output
         transformer.requires_grad_(not frozen)
-        transformer.get_input_embeddings().requires_grad_(False)  # as static vectors are
+        transformer.get_input_embeddings().requires_grad_(False)
+        # Replace PyTorch's dropout with ours, which is faster on a CPU.
         for layer in list(transformer.modules()):
             for name, child in layer.named_children():
                 if type(child) is nn.Dropout:
                     setattr(layer, name, Dropout(child.p))
 
     def train(self, mode: bool = True) -> "Encoder":
+        """Set the training `mode`, except that a frozen encoder stays in evaluation mode."""
         return super().train(mode and not self.frozen)
 
     def save_layout(self, folder: Path) -> None:
-        """All that `load_encoder` needs but the weights, which are saved with the model's."""
+        """Save the tokenizer and the configuration in `folder`, for `load_encoder` to read.
+
+        The weights are not saved here, because they are saved with the rest of the model's.
+        """
         self.tokenizer.save_pretrained(folder)
         self.transformer.config.save_pretrained(folder)
 
     def words(self, batch: Batch, together: bool) -> Tensor:
-        """[N, W] for premises, then hypotheses: the mean of the pieces that overlap each word."""
+        """Return [N, W] vectors for the premises' words and then the hypotheses' words.
+
+        Args:
+            batch: The pairs, with their texts.
+            together: Whether to read each premise and its hypothesis as one sequence. Otherwise
+                each passage is read alone.
+        """
         premises, hypotheses = (side.texts for side in batch.sides)
         texts = [*premises, *hypotheses]
-        reading = self.read(premises, hypotheses) if together else self.read(texts)
-        piece, word = _overlaps(reading, texts)
+        tokens = self.read(premises, hypotheses) if together else self.read(texts)
+        token, word = _token_word_overlaps(tokens, texts)
+        # In the batch, padding words lie between the premises' words and the hypotheses' words.
+        # They are in no text, so shift the hypotheses' words past them.
         premise_words = sum(len(text.words) for text in premises)
-        surplus = len(batch.premise.vectors) - premise_words  # the filler's, which have no text
-        word = np.where(word < premise_words, word, word + surplus)
-        return mean_states(reading.states, piece, word, sum(batch.sizes[:2]))
+        padding = len(batch.premise.vectors) - premise_words
+        word = np.where(word < premise_words, word, word + padding)
+        return mean_states(tokens.states, token, word, batch.word_count)
 
     def read(
         self, first: Sequence[TokenizedText], second: Sequence[TokenizedText] | None = None
-    ) -> Reading:
-        found = self.tokenizer(
-            [each.text for each in first],
-            [each.text for each in second] if second else None,
-            max_length=self.longest,
-            stride=self.longest // 8,
+    ) -> TokenStates:
+        """Run the transformer over some texts, and return the state of every subword token.
+
+        Args:
+            first: The texts to read.
+            second: If given, a second text to read in the same sequence as each of `first`.
+        """
+        encoded = self.tokenizer(
+            [passage.text for passage in first],
+            [passage.text for passage in second] if second else None,
+            max_length=self.max_tokens,
+            stride=self.max_tokens // 8,  # the overlap between neighbouring windows
             truncation=True,
             return_overflowing_tokens=True,
-            split_special_tokens=True,  # a user's "[SEP]" is text
+            split_special_tokens=True,  # a "[SEP]" that a user types is ordinary text
         )
-        lengths = np.array([len(window) for window in found.encodings])
-        groups = list(by_length(lengths, PIECES_AT_ONCE[self.transformer.device.type]))
+        # Windows of similar length go through the transformer together, to save padding.
+        lengths = np.array([len(window) for window in encoded.encodings])
+        groups = list(by_length(lengths, TOKENS_PER_BATCH[self.transformer.device.type]))
         order = np.concatenate(groups)
-        windows = [found.encodings[k] for k in order]
-        source = np.array(found["overflow_to_sample_mapping"])[order]
-        side = np.array([-1 if k is None else k for each in windows for k in each.sequence_ids])
-        return Reading(
-            states=torch.cat([self._states(found, group, lengths[group]) for group in groups]),
-            text=np.where(side < 0, -1, source.repeat(lengths[order]) + side * len(first)),
-            span=np.array([span for each in windows for span in each.offsets]),
+        windows = [encoded.encodings[k] for k in order]
+        window_text = np.array(encoded["overflow_to_sample_mapping"])[order]
+        # For each token: 0 if it is from `first`, 1 if it is from `second`, -1 if it is special.
+        side = np.array([-1 if k is None else k for window in windows for k in window.sequence_ids])
+        return TokenStates(
+            states=torch.cat([self._states(encoded, group, lengths[group]) for group in groups]),
+            text=np.where(side < 0, -1, window_text.repeat(lengths[order]) + side * len(first)),
+            span=np.array([span for window in windows for span in window.offsets]),
             window_start=lengths[order].cumsum() - lengths[order],
-            window_text=source,
+            window_text=window_text,
         )
 
-    def _states(self, found: Any, group: np.ndarray, lengths: np.ndarray) -> Tensor:
-        real, device = np.arange(lengths.max()) < lengths[:, None], self.transformer.device
+    def _states(self, encoded: Any, windows: np.ndarray, lengths: np.ndarray) -> Tensor:
+        """Run some `windows` of `encoded` as one padded batch, and return its unpadded states."""
+        device = self.transformer.device
+        is_token = np.arange(lengths.max()) < lengths[:, None]
         inputs = {}
         for name in self.tokenizer.model_input_names:
-            padded = np.full(real.shape, self.tokenizer.pad_token_id if name == "input_ids" else 0)
-            padded[real] = np.concatenate([found[name][k] for k in group])
+            padding = self.tokenizer.pad_token_id if name == "input_ids" else 0
+            padded = np.full(is_token.shape, padding)
+            padded[is_token] = np.concatenate([encoded[name][k] for k in windows])
             inputs[name] = torch.tensor(padded, device=device)
         states = self.transformer(**inputs).last_hidden_state.flatten(0, 1)
-        return states.index_select(0, torch.tensor(np.flatnonzero(real), device=device))
+        return states.index_select(0, torch.tensor(np.flatnonzero(is_token), device=device))
 
 
 def load_encoder(source: str, frozen: bool, layout: Path | None = None) -> Encoder:
-    """The pretrained `source`, or with `layout` an encoder of that shape with random weights."""
+    """Load a pretrained encoder, or rebuild the one that a saved model holds.
+
+    Args:
+        source: The encoder's name on the Hugging Face hub, or its folder.
+        frozen: Whether to keep its weights fixed in training.
+        layout: A folder that `Encoder.save_layout` wrote. If it is given, the encoder is built
+            from that folder with random weights, and the caller loads the saved weights.
+
+    Raises:
+        InputError: The source cannot be loaded, or is not a BERT-like encoder.
+        OSError: The tokenizer's files are missing from `layout`.
+    """
     from transformers import AutoModel
 
     name = str(layout or pinned_name(source, "encoder"))
     if layout and not all((layout / file).is_file() for file in TOKENIZER_FILES):
-        raise OSError(f"its encoder needs {' and '.join(TOKENIZER_FILES)}")
+        # The caller puts this inside its own sentence about the damaged model folder.
+        raise OSError(f"its encoder needs the files {' and '.join(TOKENIZER_FILES)}")
     config = load_pretrained("AutoConfig", name, "encoder")
     if layout:
         tokenizer = _stored_tokenizer(layout, config)
@@ -121,9 +184,10 @@ def load_encoder(source: str, frozen: bool, layout: Path | None = None) -> Encod
     if config.is_encoder_decoder or tokenizer.pad_token_id is None or not tokenizer.is_fast:
         raise InputError(
             f"The encoder {source} cannot be loaded: it is not an encoder like BERT, with a "
-            "padding token and a fast tokenizer. Name another in model.encoder."
+            "padding token and a fast tokenizer. Set model.encoder to a model that is."
         )
-    # On passages this short, a CPU's fused attention takes as long as all the rest.
+    # Use plain attention. On passages this short, the CPU's fused attention kernel takes as long
+    # as the whole rest of the transformer.
     options: dict[str, Any] = {"dtype": torch.float32, "attn_implementation": "eager"}
     if layout:
         transformer = AutoModel.from_config(config, trust_remote_code=False, **options)
@@ -133,7 +197,11 @@ def load_encoder(source: str, frozen: bool, layout: Path | None = None) -> Encod
 
 
 def _stored_tokenizer(layout: Path, config: Any) -> Any:
-    """The tokenizer as it was in training. Release 0.3.0 and earlier did not correct theirs."""
+    """Load a saved model's tokenizer so that it behaves as it did in training.
+
+    Models from release 0.3.0 and earlier were trained without the fixes that `correct_tokenizer`
+    makes, so the fixes are applied only to a tokenizer that had them when it was saved.
+    """
     tokenizer = load_pretrained("AutoTokenizer", str(layout), "encoder")
     if was_corrected(tokenizer):
         correct_tokenizer(tokenizer, config)
@@ -141,25 +209,42 @@ def _stored_tokenizer(layout: Path, config: Any) -> Any:
 
 
 def encoder_of(model: nn.Module) -> Encoder | None:
+    """Return the pretrained encoder inside `model`, or None if it has none."""
     return next((layer for layer in model.modules() if isinstance(layer, Encoder)), None)
 
 
-def mean_states(states: Tensor, piece: np.ndarray, group: np.ndarray, groups: int) -> Tensor:
-    """The mean of each group's pieces, or 0 if it has none."""
-    share = 1 / np.bincount(group, minlength=groups).clip(min=1)
-    chosen = states.index_select(0, torch.tensor(piece, device=states.device))
-    total = group_sum(chosen, torch.tensor(group, device=states.device), groups)
-    return total * total.new_tensor(share[:, None])
+def mean_states(states: Tensor, token: np.ndarray, group: np.ndarray, groups: int) -> Tensor:
+    """Return the mean state of each group of tokens, as [groups, W]. An empty group gives zeros.
+
+    Args:
+        states: [T, W] The state of each token.
+        token: Indices into `states`. A token that is in several groups is listed once for each.
+        group: The group that each entry of `token` belongs to.
+        groups: The number of groups.
+    """
+    inverse_count = 1 / np.bincount(group, minlength=groups).clip(min=1)
+    selected = states.index_select(0, torch.tensor(token, device=states.device))
+    total = group_sum(selected, torch.tensor(group, device=states.device), groups)
+    return total * total.new_tensor(inverse_count[:, None])
 
 
-def _overlaps(reading: Reading, texts: Sequence[TokenizedText]) -> tuple[np.ndarray, np.ndarray]:
-    """Every piece and word that share a character. Words count through all of `texts`."""
-    origin = np.cumsum([0, *(len(each.text) + 1 for each in texts)])
-    words = np.array([span for each in texts for span in word_spans(each)], int).reshape(-1, 2)
-    words += origin[:-1].repeat([len(each.words) for each in texts])[:, None]
-    piece = np.flatnonzero(reading.text >= 0)
-    start, end = (reading.span[piece] + origin[reading.text[piece], None]).T
-    first = np.searchsorted(words[:, 1], start, "right")
-    count = (np.searchsorted(words[:, 0], end) - first).clip(min=0)
-    within = np.arange(count.sum()) - (count.cumsum() - count).repeat(count)
-    return piece.repeat(count), first.repeat(count) + within
+def _token_word_overlaps(
+    tokens: TokenStates, texts: Sequence[TokenizedText]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the indices (token, word) of every token and word that share a character.
+
+    The words are numbered consecutively through all of `texts`.
+    """
+    # Give every span its offsets in one long string of all texts, so that one search serves all.
+    text_start = np.cumsum([0, *(len(passage.text) + 1 for passage in texts)])
+    spans = np.array([span for text in texts for span in word_spans(text)], int).reshape(-1, 2)
+    spans += text_start[:-1].repeat([len(text.words) for text in texts])[:, None]
+    word_start, word_end = spans.T
+    token = np.flatnonzero(tokens.text >= 0)
+    token_start, token_end = (tokens.span[token] + text_start[tokens.text[token], None]).T
+
+    # Each token overlaps `count` consecutive words, starting at `first_word`.
+    first_word = np.searchsorted(word_end, token_start, "right")
+    count = (np.searchsorted(word_start, token_end) - first_word).clip(min=0)
+    words_after_first = np.arange(count.sum()) - (count.cumsum() - count).repeat(count)
+    return token.repeat(count), first_word.repeat(count) + words_after_first

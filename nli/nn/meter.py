@@ -1,9 +1,11 @@
-"""Counting what PyTorch really executes."""
+"""Counts the arithmetic and the memory that PyTorch uses, for benchmarks and tests."""
 
 import weakref
 from typing import Any
 
 import torch
+
+# PyTorch documents dispatch modes under these names, and exports them nowhere else.
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
@@ -11,31 +13,46 @@ MATRIX_PRODUCTS = {"mm", "addmm", "addmm_", "bmm"}
 
 
 class Meter(TorchDispatchMode):
-    """Within it: the multiply-adds of matrix products, and the peak bytes of new tensors."""
+    """A context manager that measures the PyTorch operations that run inside it.
+
+    Attributes:
+        multiply_adds: The number of multiply-adds in all dense matrix products so far.
+        bytes: The memory of the tensors that were created inside it and are still alive.
+        peak_bytes: The largest value that `bytes` has had.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self.multiply_adds = self.bytes = self.peak_bytes = 0
 
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        with self:  # in inference mode, an operation such as `linear` arrives whole
-            if (parts := op.decompose(*args, **(kwargs or {}))) is not NotImplemented:
-                return parts
+        """Run the operation `op` on `args` and `kwargs`, and count what it uses."""
+        # In inference mode, a composite operation such as `linear` arrives as one call. Break it
+        # into its basic operations, each of which then comes through this method.
+        with self:
+            result = op.decompose(*args, **(kwargs or {}))
+        if result is not NotImplemented:
+            return result
         result = op(*args, **(kwargs or {}))
         if op.overloadpacket.__name__ in MATRIX_PRODUCTS:
             self.multiply_adds += args[-2].numel() * args[-1].shape[-1]
-        given = _storages((args, kwargs))
-        for key, storage in _storages(result).items():
-            if key not in given:
-                self._count(storage.nbytes())
-                weakref.finalize(storage, self._count, -storage.nbytes())
+        input_storages = _storages((args, kwargs))
+        for address, storage in _storages(result).items():
+            if address not in input_storages:  # a view or an in-place result takes no new memory
+                self._add_bytes(storage.nbytes())
+                weakref.finalize(storage, self._add_bytes, -storage.nbytes())
         return result
 
-    def _count(self, change: int) -> None:
+    def _add_bytes(self, change: int) -> None:
         self.bytes += change
         self.peak_bytes = max(self.peak_bytes, self.bytes)
 
 
 def _storages(values: Any) -> dict[int, torch.UntypedStorage]:
-    storages = (x.untyped_storage() for x in tree_leaves(values) if isinstance(x, torch.Tensor))
+    """Return the storage of each dense tensor that is nested in `values`, by its address."""
+    storages = (
+        value.untyped_storage()
+        for value in tree_leaves(values)
+        if isinstance(value, torch.Tensor) and value.layout == torch.strided
+    )
     return {storage.data_ptr(): storage for storage in storages}

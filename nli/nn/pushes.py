@@ -1,8 +1,14 @@
-"""How much each triplet pushes toward each label.
+"""Gradient attributions, which say how much each word moves a model toward each label.
 
-A push is the derivative of a label's score by the triplet's presence, which is 1. In RHD, presence
-multiplies its weight in every alignment and its vector in the pooling. In arcs it multiplies
-its vote, so a push is that vote.
+This project calls such an attribution a "push", and shows it to users under that name. It is
+computed for each triplet, which is a word together with its dependency relation and its head.
+
+Each triplet has a multiplier called its presence, which is 1 in normal use and 0 if the triplet
+is masked. A push is the derivative of a label's score with respect to that presence, taken at 1.
+
+In the RHD model, presence multiplies the triplet's weight in every attention step, and its vector
+in the final pooling. In the arcs model, the logits are a sum of one vote from each word and
+presence multiplies that vote, so the push is exactly the word's contribution to the score.
 """
 
 from typing import NamedTuple
@@ -15,12 +21,22 @@ from nli.nn.output import Output
 
 
 class Pushes(NamedTuple):
+    """A model's output for a batch, together with its gradient attributions.
+
+    Attributes:
+        output: What the model returned.
+        scores: [pairs, labels] The logits, minus each pair's mean logit.
+        pushes: [words, labels] The derivative of each score with respect to each triplet's
+            presence. The premises' words come first, and then the hypotheses' words.
+    """
+
     output: Output
-    scores: Tensor  # [pairs, labels] the logits, less their mean
-    pushes: Tensor  # [triplets, labels] the premises' and then the hypotheses'
+    scores: Tensor
+    pushes: Tensor
 
 
 def with_presence(batch: Batch, presence: Tensor) -> Batch:
+    """Return `batch` with a `presence` for each word, given for premises and then hypotheses."""
     premise, hypothesis = batch.split(presence)
     return batch._replace(
         premise=batch.premise._replace(presence=premise),
@@ -30,10 +46,16 @@ def with_presence(batch: Batch, presence: Tensor) -> Batch:
 
 @torch.enable_grad()
 def find_pushes(model: nn.Module, batch: Batch) -> Pushes:
-    presence = batch.premise.vectors.new_ones(sum(batch.sizes[:2]), requires_grad=True)
-    with torch.backends.cudnn.flags(enabled=False):  # its LSTM has no derivative outside training
+    """Run `model` on `batch`, and attribute each label's score to the triplets."""
+    presence = batch.premise.vectors.new_ones(batch.word_count, requires_grad=True)
+    # cuDNN's LSTM has no backward pass in evaluation mode, so turn cuDNN off.
+    with torch.backends.cudnn.flags(enabled=False):
         output = model(with_presence(batch, presence))
     scores = output.logits - output.logits.mean(1, keepdim=True)
-    # A triplet reaches only its own pair's scores, so one pass for each label serves all pairs.
-    pushes = [torch.autograd.grad(x.sum(), presence, retain_graph=True)[0] for x in scores.T]
+    # A triplet affects only its own pair's scores, so one backward pass for each label is enough
+    # for all the pairs.
+    pushes = [
+        torch.autograd.grad(label_scores.sum(), presence, retain_graph=True)[0]
+        for label_scores in scores.T
+    ]
     return Pushes(output, scores.detach(), torch.stack(pushes, 1))

@@ -1,4 +1,6 @@
-"""Running a model over a split."""
+"""Runs a model over a dataset for prediction, in batches of bounded memory."""
+
+from collections.abc import Iterable
 
 import numpy as np
 import torch
@@ -7,17 +9,32 @@ from torch import Tensor, nn
 from nli.core.progress import progress_bar
 from nli.nn.batch import Dataset
 
-BUDGET = 8000  # triplet pairs at once: larger pieces are no faster on a CPU
-MANY = 50  # pieces, which get a progress bar
+# The largest total `Dataset.cost` of a batch on a CPU, where larger batches are no faster. The
+# cost of a pair is roughly its premise's length times its hypothesis's length.
+BUDGET = 8000
+GPU_BUDGET = 8 * BUDGET
+MAX_BATCHES_WITHOUT_PROGRESS_BAR = 50
 
 
 def predict_logits(model: nn.Module, data: Dataset, pairs: np.ndarray | None = None) -> Tensor:
-    """[pairs, labels] on the CPU, for the pairs with these indices or else for all."""
+    """Return a model's logits, as a [pairs, labels] tensor on the CPU.
+
+    Args:
+        model: The model, on the same device as `data`. It is left in evaluation mode.
+        data: The dataset.
+        pairs: The indices of the pairs to score, or None for all of them.
+    """
     if model.training:
         model.eval()
-    budget = BUDGET if data.device.type == "cpu" else 8 * BUDGET
-    pieces = list(data.pieces(np.arange(len(data)) if pairs is None else pairs, budget))
-    bar = progress_bar("Scoring", iterable=pieces, leave=False) if len(pieces) > MANY else pieces
+    if pairs is None:
+        pairs = np.arange(len(data))
+    batches = list(data.pieces(pairs, BUDGET if data.device.type == "cpu" else GPU_BUDGET))
+    remaining: Iterable[np.ndarray] = batches
+    if len(batches) > MAX_BATCHES_WITHOUT_PROGRESS_BAR:
+        remaining = progress_bar("Scoring", iterable=batches, leave=False)
+    logits = []
     with torch.inference_mode():
-        logits = [model(data.gather(*data.rounded(piece))).logits[:-1] for piece in bar]
+        for indices in remaining:
+            padded_batch = data.gather(*data.rounded(indices))
+            logits.append(model(padded_batch).logits[:-1])  # the last pair is only padding
     return torch.cat(logits).cpu()

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from nli.nn.batch import Batch
-from nli.nn.packed import wide
+from nli.nn.packed import at_least_float32
 from nli.text.arrays import NO_LABEL, NOT_FIRST
 
 Loss = Callable[[Tensor, Batch], Tensor]
@@ -14,13 +14,13 @@ TEACHERS_SHARE, TEMPERATURE = 0.7, 2
 
 
 def gold_loss(logits: Tensor, batch: Batch) -> Tensor:
-    return _surprise(wide(logits), batch.label).sum()
+    return _surprise(at_least_float32(logits), batch.label).sum()
 
 
 def taught_loss(logits: Tensor, batch: Batch) -> Tensor:
     """Where the teacher has answered, the divergence from its softened answer counts most."""
     assert batch.teacher is not None
-    logits, soft = wide(logits), batch.teacher ** (1 / TEMPERATURE)
+    logits, soft = at_least_float32(logits), batch.teacher ** (1 / TEMPERATURE)
     share = TEACHERS_SHARE * batch.teacher.sum(1)
     soft = soft / soft.sum(1, keepdim=True).clamp(min=1)  # a row of zeros stays so
     own = logits if soft.shape[1] == logits.shape[1] else _two_way(logits)

@@ -13,7 +13,7 @@ from nli.core.processes import Ranks
 from nli.core.progress import say
 from nli.models.build import has_fixed_shapes
 from nli.nn.batch import Dataset, Sizes
-from nli.nn.compiling import compile_step, obstacle
+from nli.nn.compiling import compile_step, why_cannot_compile
 from nli.training.buckets import Buckets
 from nli.training.loss import Loss, is_right
 from nli.training.optimizer import build_optimizer, set_rate
@@ -61,7 +61,7 @@ class Step:
         self.bf16 = bf16 if settings.bf16 is None else settings.bf16
         compiled = bf16 if settings.compile is None else settings.compile
         self.compiled = compiled and has_fixed_shapes(model)
-        if self.compiled and (reason := obstacle(data.device)):
+        if self.compiled and (reason := why_cannot_compile(data.device)):
             say(f"Training uncompiled, since {reason}.")
             self.compiled = False
 

@@ -111,7 +111,7 @@ def test_a_model_folder_holds_its_encoder_and_a_damaged_one_is_refused(tmp_path)
     about = json.loads((tmp_path / "m/model.json").read_text())
     about["model"]["encoder"] = str(tmp_path / "gone")
     (tmp_path / "m/model.json").write_text(json.dumps(about))
-    assert Network.load(tmp_path / "m").module.adapt.encoder.longest == 32
+    assert Network.load(tmp_path / "m").module.adapt.encoder.max_tokens == 32
 
     tokenizer = tmp_path / "m/encoder/tokenizer.json"
     for damage in lambda: tokenizer.write_bytes(tokenizer.read_bytes()[:-20]), tokenizer.unlink:

@@ -1,4 +1,4 @@
-"""The usual use of an encoder: it reads both passages, and its first state is classified."""
+"""The standard cross-encoder: a pretrained transformer that reads both passages as one sequence."""
 
 from torch import nn
 
@@ -10,6 +10,16 @@ from nli.nn.output import Output, Shape
 
 
 class CrossEncoder(nn.Module):
+    """Classifies the encoder's state at the first token, which for BERT is [CLS].
+
+    A pair that is too long for the encoder is read in several windows, and the states at their
+    first tokens are averaged.
+
+    Args:
+        settings: The model's settings.
+        shape: The sizes of the model's input and output.
+    """
+
     def __init__(self, settings: CrossEncoderSettings, shape: Shape) -> None:
         super().__init__()
         self.encoder = load_encoder(
@@ -19,6 +29,8 @@ class CrossEncoder(nn.Module):
         self.classifier = tanh_classifier(width, width, shape.labels, settings.dropout)
 
     def forward(self, batch: Batch) -> Output:
-        reading = self.encoder.read(batch.premise.texts, batch.hypothesis.texts)
-        windows = reading.window_start, reading.window_text, len(batch.label)
-        return Output(self.classifier(mean_states(reading.states, *windows)))
+        """Return the logits [pairs, labels] for `batch`."""
+        tokens = self.encoder.read(batch.premise.texts, batch.hypothesis.texts)
+        pairs = len(batch.label)
+        first_states = mean_states(tokens.states, tokens.window_start, tokens.window_text, pairs)
+        return Output(self.classifier(first_states))

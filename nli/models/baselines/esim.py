@@ -1,4 +1,7 @@
-"""ESIM, from Chen et al., "Enhanced LSTM for Natural Language Inference"."""
+"""ESIM, the model of Chen et al., "Enhanced LSTM for Natural Language Inference".
+
+Shape letters: B pairs, N the words of one side, D the hidden width of one LSTM direction.
+"""
 
 import torch
 from torch import nn
@@ -13,6 +16,13 @@ from nli.nn.recurrent import BiLSTM
 
 
 class ESIM(nn.Module):
+    """The Enhanced Sequential Inference Model, with fixed word vectors and no tree LSTM.
+
+    Args:
+        settings: The model's settings.
+        shape: The sizes of the model's input and output.
+    """
+
     def __init__(self, settings: BaselineSettings, shape: Shape) -> None:
         super().__init__()
         hidden = settings.hidden
@@ -23,17 +33,24 @@ class ESIM(nn.Module):
         self.classifier = tanh_classifier(8 * hidden, hidden, shape.labels, settings.dropout)
 
     def forward(self, batch: Batch) -> Output:
+        """Return the logits [B, labels] for `batch`, and the attention weights."""
+        # Encode each passage with a BiLSTM, as [N, 2D].
         vectors = [self.dropout(side.vectors) for side in batch.sides]
-        p, h = (side.words for side in self.encoder(vectors, batch.words))
+        premise, hypothesis = (states.words for states in self.encoder(vectors, batch.words))
+
+        # Compare each word with what it attends to in the other passage, as [N, D].
         cells = word_grid(batch)
-        alignment = align(inner_products(p, h, cells), cells)
-        enhanced = [
-            self.dropout(self.project(torch.cat([own, seen, own - seen, own * seen], 1)))
-            for own, seen in zip((p, h), attend(p, h, alignment), strict=True)
-        ]
-        pooled = []
-        for states, side in zip(self.composition(enhanced, batch.words), batch.words, strict=True):
-            groups = side.pair, len(side.length)
-            mean = group_sum(states.words, *groups) / side.length.clamp(min=1)[:, None]
-            pooled += [mean, group_max(states.words, *groups)]
+        alignment = align(inner_products(premise, hypothesis, cells), cells)
+        attended_by_side = attend(premise, hypothesis, alignment)
+        compared = []
+        for words, attended in zip((premise, hypothesis), attended_by_side, strict=True):
+            features = torch.cat([words, attended, words - attended, words * attended], 1)
+            compared.append(self.dropout(self.project(features)))
+
+        # Compose the comparisons with a second BiLSTM, and pool each passage by mean and maximum.
+        composed = self.composition(compared, batch.words)
+        pairs, pooled = len(batch.label), []
+        for states, layout in zip(composed, batch.words, strict=True):
+            mean = group_sum(states.words, layout.pair, pairs) / layout.length.clamp(min=1)[:, None]
+            pooled += [mean, group_max(states.words, layout.pair, pairs)]  # [B, 2D] each
         return Output(self.classifier(torch.cat(pooled, 1)), alignment)

@@ -1,4 +1,8 @@
-"""A BiLSTM that never sees the premise. Its score is what a corpus's wording gives away."""
+"""A baseline that never sees the premise.
+
+Its accuracy shows how much of a corpus's labels can be guessed from the wording of the hypotheses
+alone, which is known as annotation artefacts.
+"""
 
 from torch import nn
 
@@ -11,6 +15,13 @@ from nli.nn.recurrent import BiLSTM
 
 
 class HypothesisOnly(nn.Module):
+    """A bidirectional LSTM over the hypothesis, followed by max-pooling and a classifier.
+
+    Args:
+        settings: The model's settings.
+        shape: The sizes of the model's input and output.
+    """
+
     def __init__(self, settings: BaselineSettings, shape: Shape) -> None:
         super().__init__()
         hidden = settings.hidden
@@ -19,6 +30,8 @@ class HypothesisOnly(nn.Module):
         self.classifier = tanh_classifier(2 * hidden, hidden, shape.labels, settings.dropout)
 
     def forward(self, batch: Batch) -> Output:
-        side = batch.hypothesis
-        [states] = self.encoder([self.dropout(side.vectors)], [side.words])
-        return Output(self.classifier(group_max(states.words, side.words.pair, len(batch.label))))
+        """Return the logits [pairs, labels] for the hypotheses of `batch`."""
+        hypothesis = batch.hypothesis
+        [states] = self.encoder([self.dropout(hypothesis.vectors)], [hypothesis.words])
+        pooled = group_max(states.words, hypothesis.words.pair, len(batch.label))
+        return Output(self.classifier(pooled))

@@ -1,4 +1,9 @@
-"""ConvRNN-Naive and ConvRNN-Skip, which encode the two passages apart."""
+"""ConvRNN-Naive and ConvRNN-Skip, which encode the premise and the hypothesis separately.
+
+They follow the report that introduces CBiMPM, and equation numbers are that report's.
+
+Shape letters: B pairs, N the words of one side, D the hidden width of one LSTM direction.
+"""
 
 import torch
 from torch import Tensor, nn
@@ -12,12 +17,27 @@ from nli.nn.recurrent import BiLSTM
 
 
 def gesd(x: Tensor, y: Tensor) -> Tensor:
-    """The report's Eq. 2 with λ = c = 1. This norm's gradient at distance 0 is 0."""
+    """Return the GESD similarity of each row of `x` with the same row of `y`, as [B, 1].
+
+    GESD stands for "Geometric mean of Euclidean and Sigmoid Dot". It is Eq. 2 with λ = c = 1,
+    which is sigmoid(x · y + 1) / (1 + |x - y|).
+    """
+    # At distance 0, `vector_norm` has a gradient of 0, where a plain square root would give NaN.
     distance = torch.linalg.vector_norm(x - y, dim=1, keepdim=True)
     return ((x * y).sum(1, keepdim=True) + 1).sigmoid() / (1 + distance)
 
 
 class ConvRNN(nn.Module):
+    """Encodes each passage with a bidirectional LSTM, a convolution and max-pooling.
+
+    ConvRNN-Naive classifies the two pooled vectors and their `gesd` similarity. ConvRNN-Skip
+    classifies the pooled vectors, the LSTM's final states, and the product of each of those pairs.
+
+    Args:
+        settings: The model's settings, whose `name` chooses between the two.
+        shape: The sizes of the model's input and output.
+    """
+
     def __init__(self, settings: CBiMPMSettings, shape: Shape) -> None:
         super().__init__()
         hidden, filters = settings.hidden, settings.filters
@@ -25,26 +45,43 @@ class ConvRNN(nn.Module):
         self.dropout = Dropout(settings.dropout)
         self.encoder = BiLSTM(shape.vector_width, hidden)
         self.convolution = MaxConvolution(2 * hidden, filters)
-        widths = (6 * hidden + 3 * filters, 3 * hidden) if self.skip else (2 * filters + 1, filters)
-        self.classifier = tanh_classifier(*widths, shape.labels, settings.dropout)
+        if self.skip:
+            width, classifier_hidden = 6 * hidden + 3 * filters, 3 * hidden
+        else:
+            width, classifier_hidden = 2 * filters + 1, filters
+        self.classifier = tanh_classifier(width, classifier_hidden, shape.labels, settings.dropout)
         if not self.skip:
-            self._let_gesd_be_heard(filters)
+            self._amplify_gesd(column=filters)
 
     @torch.no_grad()
-    def _let_gesd_be_heard(self, column: int) -> None:
-        """GESD is the only feature that compares the passages, and it is about 0.4 ± 0.05.
+    def _amplify_gesd(self, column: int) -> None:
+        """Make the classifier sensitive to GESD, which is the `column` of its input.
 
-        With ordinary starting weights, or under dropout, it is lost among the other features.
+        GESD is the only feature that compares the passages, and it varies little: about 0.4 ± 0.05.
+        With ordinary initial weights, or under dropout, it is lost among the other features. So
+        remove the dropout on the input, give GESD large weights, and cancel its mean in the bias.
         """
         self.classifier[0] = nn.Identity()
         weight, bias = self.classifier[1].parameters()
-        bias.sub_(0.4 * weight[:, column].normal_(std=3))
+        weight[:, column].normal_(std=3)
+        bias.sub_(0.4 * weight[:, column])
 
     def forward(self, batch: Batch) -> Output:
-        p, h = self.encoder([self.dropout(side.vectors) for side in batch.sides], batch.words)
-        x_p, x_h = map(self.convolution, (p.words, h.words), batch.words)
+        """Return the logits [B, labels] for `batch`."""
+        vectors = [self.dropout(side.vectors) for side in batch.sides]
+        premise, hypothesis = self.encoder(vectors, batch.words)  # [N, 2D] each
+        # Eq. 1 and max-pooling give the report's X_P and X_H, as [B, filters].
+        premise_pooled = self.convolution(premise.words, batch.premise.words)
+        hypothesis_pooled = self.convolution(hypothesis.words, batch.hypothesis.words)
         if self.skip:
-            features = [p.final, x_p, x_p * x_h, p.final * h.final, x_h, h.final]
+            features = [
+                premise.final,
+                premise_pooled,
+                premise_pooled * hypothesis_pooled,
+                premise.final * hypothesis.final,
+                hypothesis_pooled,
+                hypothesis.final,
+            ]
         else:
-            features = [x_p, gesd(x_p, x_h), x_h]
+            features = [premise_pooled, gesd(premise_pooled, hypothesis_pooled), hypothesis_pooled]
         return Output(self.classifier(torch.cat(features, 1)))

@@ -1,73 +1,113 @@
-"""What the paper's Table 5 puts in place of Eq. 5 to 9, and the second pass."""
+"""Alternatives to RHD's Eq. 5 to 9: the ablations A and B of the paper's Table 5, and one more.
+
+Ablation A merges each (relation, head, dependent) triplet into one vector, aligns those vectors
+by dot products, and only then compares them. Ablation B keeps the comparisons of Eq. 5 to 7, but
+scores them by the same dot products. `SecondPass` is another reading of the paper's Eq. 9.
+
+Shape letters: N words (one triplet each), C cells (a cell is a premise triplet with a hypothesis
+triplet), W the width of a word vector, D the hidden width.
+"""
 
 from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
 
-from nli.models.rhd.compare import Compare, Table
-from nli.models.rhd.parts import Merge, Merged
+from nli.models.rhd.compare import Compare, TripletGrid
+from nli.models.rhd.parts import MergeComparisons, Merged
 from nli.nn.attention import align, attend
 from nli.nn.packed import inner_products
 
-Sides = list[Tensor]
+Embeddings = list[Tensor]  # [N, W] for the premises' triplets, and [N, W] for the hypotheses'
 
 
-class Whole(nn.Linear):
-    """Each triplet as one vector: the paper's element-merged embedding."""
+class TripletEmbedding(nn.Linear):
+    """The paper's element-merged embedding: a linear map of [relation; head; dependent]."""
 
-    def forward(self, table: Table) -> Sides:  # type: ignore[override]
-        elements = (
-            [
-                table.relations.index_select(0, side.passages.relation),
-                side.heads.index_select(0, side.passages.head),
-                side.dependents,
-            ]
-            for side in (table.p, table.h)
-        )
-        return [nn.Linear.forward(self, torch.cat(each, 1)) for each in elements]
+    def forward(self, triplets: TripletGrid) -> Embeddings:  # type: ignore[override]
+        """Return one vector for each of the premises' and the hypotheses' `triplets`."""
+        embeddings = []
+        for side in (triplets.premise, triplets.hypothesis):
+            relations = triplets.relations.index_select(0, side.passages.relation)
+            heads = side.heads.index_select(0, side.passages.head)
+            embeddings.append(super().forward(torch.cat([relations, heads, side.dependents], 1)))
+        return embeddings
 
 
-class InnerProducts(nn.Module):
-    """In place of Eq. 8. In ablation A, the triplets come to it whole already."""
+class DotProductScore(nn.Module):
+    """Replaces Eq. 8 with the scaled dot product of two triplets' embeddings.
 
-    def __init__(self, whole: Whole | None = None) -> None:
+    Args:
+        embedding: The layer that embeds the triplets, in ablation B. Ablation A passes None,
+            because its previous layer has embedded them already.
+    """
+
+    def __init__(self, embedding: TripletEmbedding | None = None) -> None:
         super().__init__()
-        self.whole = whole
+        self.whole = embedding  # saved weights use this name: it embeds a whole triplet
 
-    def forward(self, v: Sides, table: Table) -> Tensor:
-        p, h = self.whole(table) if self.whole else v
-        return inner_products(p, h, table.cells) / p.shape[1] ** 0.5
+    def forward(self, embeddings: Embeddings, triplets: TripletGrid) -> Tensor:
+        """Return a score [C] for each cell of `triplets`. Only ablation A reads `embeddings`."""
+        premise, hypothesis = self.whole(triplets) if self.whole else embeddings
+        return inner_products(premise, hypothesis, triplets.cells) / premise.shape[1] ** 0.5
 
 
-class WholeMatch(nn.Module):
-    """Ablation A: G and T once for each triplet, against its mix of the other passage."""
+class AlignThenCompare(nn.Module):
+    """Replaces Eq. 9 in ablation A, where each triplet is compared once and not once per cell.
+
+    Each triplet's embedding is compared with the attention-weighted average of the other passage's
+    embeddings. The comparison uses the paper's G (Eq. 5) and its two-layer network T (Eq. 7).
+
+    Args:
+        width: The width of the embeddings.
+        hidden: The width of the result.
+    """
 
     def __init__(self, width: int, hidden: int) -> None:
         super().__init__()
         self.g = Compare(width, hidden)
         self.t1, self.t2 = nn.Linear(hidden, hidden), nn.Linear(hidden, hidden)
 
-    def forward(self, v: Sides, e: Tensor, table: Table) -> Merged:
-        alignment = align(e, table.cells, *table.presence)
-        return list(map(self._compare, v, attend(v[0], v[1], alignment))), alignment
+    def forward(self, embeddings: Embeddings, scores: Tensor, triplets: TripletGrid) -> Merged:
+        """Align the `embeddings` of `triplets` by `scores` [C], and return [N, D] for each side."""
+        alignment = align(scores, triplets.cells, *triplets.presence)
+        premise, hypothesis = embeddings
+        attended = attend(premise, hypothesis, alignment)
+        return list(map(self._compare, embeddings, attended)), alignment
 
-    def _compare(self, own: Tensor, seen: Tensor) -> Tensor:
-        each = torch.arange(len(own), device=own.device)
-        return self.t2(self.t1(self.g(own, seen, each, each)).relu_()).relu_()
+    def _compare(self, embeddings: Tensor, attended: Tensor) -> Tensor:
+        """Compare each row of `embeddings` with the same row of `attended`."""
+        rows = torch.arange(len(embeddings), device=embeddings.device)
+        return self.t2(self.t1(self.g(embeddings, attended, rows, rows)).relu_()).relu_()
 
 
-class SecondPass(Merge):
-    """The hypothesis's side comes from the model's own Eq. 5 to 9, with the passages swapped."""
+class SecondPass(MergeComparisons):
+    """Eq. 9, with the hypotheses' vectors taken from a second pass with the passages swapped.
+
+    Comparing a with b differs from comparing b with a. By default both passages share the
+    comparisons of premise with hypothesis. Here each passage is the first argument of its own.
+
+    Args:
+        match: The model's own matching layer (Eq. 5 to 7), to run again.
+        score: The model's own scoring layer (Eq. 8), to run again.
+    """
 
     def __init__(self, match: Callable[..., Tensor], score: Callable[..., Tensor]) -> None:
         super().__init__()
-        self.shared = match, score  # in a tuple, so that their weights are not listed twice
+        # PyTorch does not look inside a tuple, so these layers' weights are not saved twice.
+        self.shared_layers = match, score
 
-    def forward(self, v: Tensor, e: Tensor, table: Table) -> Merged:
-        (premise, _), alignment = super().forward(v, e, table)
-        (match, score), swapped = self.shared, table.swapped()
-        v = match(swapped)
-        (hypothesis, _), other = super().forward(v, score(v, swapped), swapped)
-        cell = other.cells.cell(table.cells.column, table.cells.row)
-        return [premise, hypothesis], alignment._replace(hypothesis=other.premise.take(cell))
+    def forward(self, comparisons: Tensor, scores: Tensor, triplets: TripletGrid) -> Merged:
+        """Merge `comparisons` by `scores` for the premises, then swap `triplets` and repeat."""
+        (premise, _), alignment = super().forward(comparisons, scores, triplets)
+
+        match, score = self.shared_layers
+        swapped = triplets.swapped()
+        comparisons = match(swapped)
+        scores = score(comparisons, swapped)
+        (hypothesis, _), swapped_alignment = super().forward(comparisons, scores, swapped)
+
+        # List the second pass's attention weights in the order of the first pass's cells.
+        swapped_cell = swapped.cells.cell(triplets.cells.column, triplets.cells.row)
+        hypothesis_weights = swapped_alignment.premise.take(swapped_cell)
+        return [premise, hypothesis], alignment._replace(hypothesis=hypothesis_weights)

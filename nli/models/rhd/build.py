@@ -1,14 +1,24 @@
-"""The parts that the settings ask for. They draw their starting weights in the order made here."""
+"""Builds an RHD model from its settings, by choosing a layer for each of its steps.
+
+Layers draw their random initial weights in the order in which they are created here. Changing
+that order changes the results of every seeded run.
+"""
 
 import torch
 from torch import nn
 
-from nli.models.rhd.ablations import InnerProducts, SecondPass, Whole, WholeMatch
+from nli.models.rhd.ablations import AlignThenCompare, DotProductScore, SecondPass, TripletEmbedding
 from nli.models.rhd.committee import Committee
 from nli.models.rhd.compare import Compare, Match
 from nli.models.rhd.context import RecurrentContext, TreeContext, WindowContext
 from nli.models.rhd.model import RHD
-from nli.models.rhd.parts import Adapt, Merge, Pool, Score, Unchanged
+from nli.models.rhd.parts import (
+    AttentionScore,
+    InputProjection,
+    MergeComparisons,
+    PassagePooling,
+    Unchanged,
+)
 from nli.models.rhd.refine import Convolution, Round, Rounds, with_likeness
 from nli.models.rhd.settings import RHDSettings
 from nli.nn.encoder import Encoder, load_encoder
@@ -17,26 +27,38 @@ from nli.nn.packed import Dropout
 
 
 def build_rhd(settings: RHDSettings, shape: Shape) -> nn.Module:
+    """Return an untrained `RHD` model, or a `Committee` of them if there are several members.
+
+    Args:
+        settings: The model's settings.
+        shape: The sizes of the model's input and output.
+    """
     encoder = None
     if settings.encoder:
         encoder = load_encoder(settings.encoder, settings.encoder_frozen, shape.encoder_layout)
-    members = [_member(settings, shape, None if k else encoder) for k in range(settings.members)]
-    model = Committee(members, bool(encoder)) if len(members) > 1 else members[0]
-    if settings.likeness:  # once for all members
+    # Only the first member of an ensemble has the encoder. The others use the static vectors.
+    members = [_build_member(settings, shape, encoder)]
+    members += [_build_member(settings, shape, None) for _ in range(settings.members - 1)]
+    model = Committee(members, encoder is not None) if len(members) > 1 else members[0]
+    if settings.likeness:  # a hook computes the word similarity features once for all members
         model.register_forward_pre_hook(lambda _, inputs: (with_likeness(*inputs),))
     return model
 
 
-def _member(settings: RHDSettings, shape: Shape, encoder: Encoder | None) -> RHD:
-    hidden, inner = settings.hidden, settings.inner_dropout
-    width = settings.word_dim + (settings.word_dim % 2 if settings.context == "bilstm" else 0)
-    adapt = Adapt(settings, encoder.width if encoder else shape.vector_width, shape.relations)
+def _build_member(settings: RHDSettings, shape: Shape, encoder: Encoder | None) -> RHD:
+    """Return one RHD model, which takes its word vectors from `encoder` if that is given."""
+    hidden, inner_dropout = settings.hidden, settings.inner_dropout
+    width = settings.word_dim  # of the word vectors after the context layer
+    if settings.context == "bilstm":
+        width += width % 2  # the two directions are equally wide, so their total is even
+    input_width = encoder.width if encoder else shape.vector_width
+    adapt = InputProjection(settings, input_width, shape.relations)
     model = RHD(
         adapt=adapt,
-        context=_context(settings),
+        context=_context_layer(settings),
         root=nn.Parameter(0.1 * torch.randn(1, width)),
-        **_matching(settings, width),
-        pool=Pool(mean=settings.pooling == "mean"),
+        **_matching_layers(settings, width),
+        pool=PassagePooling(mean=settings.pooling == "mean"),
         dropout=Dropout(settings.dropout),
         q=nn.Sequential(
             nn.Linear(4 * hidden, hidden), nn.ReLU(), OutputLayer(hidden, shape.labels)
@@ -44,19 +66,23 @@ def _member(settings: RHDSettings, shape: Shape, encoder: Encoder | None) -> RHD
     )
     _initialise(model)
 
-    # Beyond the paper. These keep the starting weights that they come with.
+    # The remaining layers are not in the paper. They are added after `_initialise`, so that they
+    # keep their own initial weights.
     adapt.encoder = encoder
     if settings.context == "convolution":
-        model.context = Convolution(width, inner)
-    model.rounds = Rounds(Round(width, inner, settings.likeness) for _ in range(settings.rounds))
-    model.compose = Convolution(hidden, inner) if settings.composition else Unchanged()
+        model.context = Convolution(width, inner_dropout)
+    model.rounds = Rounds(
+        Round(width, inner_dropout, settings.likeness) for _ in range(settings.rounds)
+    )
+    model.compose = Convolution(hidden, inner_dropout) if settings.composition else Unchanged()
     if settings.likeness:
         model.match.likeness = nn.Parameter(0.5 * torch.randn(2, hidden))
         model.score.likeness = nn.Parameter(torch.tensor([1.0, 2.0]))
     return model
 
 
-def _context(settings: RHDSettings) -> nn.Module:
+def _context_layer(settings: RHDSettings) -> nn.Module:
+    """Return the layer for Eq. 2 to 4. A convolution is left for `_build_member` to add."""
     if settings.context == "bilstm":
         return RecurrentContext(settings.word_dim, (settings.word_dim + 1) // 2)
     if settings.context == "tree":
@@ -66,28 +92,43 @@ def _context(settings: RHDSettings) -> nn.Module:
     return Unchanged()
 
 
-def _matching(settings: RHDSettings, width: int) -> dict[str, nn.Module]:
-    hidden, elements = settings.hidden, settings.relation_dim + 2 * width
+def _matching_layers(settings: RHDSettings, width: int) -> dict[str, nn.Module]:
+    """Return the layers for Eq. 5 to 9 by their names in `RHD`, for words of this `width`."""
+    hidden = settings.hidden
+    triplet_width = settings.relation_dim + 2 * width
     if settings.ablation == "A":
-        merge = WholeMatch(width, hidden)
-        return {"merge": merge, "match": Whole(elements, width), "score": InnerProducts()}
+        return {
+            "merge": AlignThenCompare(width, hidden),
+            "match": TripletEmbedding(triplet_width, width),
+            "score": DotProductScore(),
+        }
     match = Match(width, settings.relation_dim, hidden, cross=settings.ablation != "C")
-    score = InnerProducts(Whole(elements, width)) if settings.ablation == "B" else Score(hidden)
-    both_ways = SecondPass(match, score) if settings.second_pass else Merge()
-    return {"match": match, "score": score, "merge": both_ways}
+    score: nn.Module
+    if settings.ablation == "B":
+        score = DotProductScore(TripletEmbedding(triplet_width, width))
+    else:
+        score = AttentionScore(hidden)
+    merge = SecondPass(match, score) if settings.second_pass else MergeComparisons()
+    return {"match": match, "score": score, "merge": merge}
 
 
 @torch.no_grad()
 def _initialise(model: RHD) -> None:
-    """He's scale below Q. G starts from a-b and a*b alone, and F from the word alone.
+    """Give every linear layer before the classifier He (Kaiming) initialisation and a zero bias.
 
-    So equal words stand out from the first step. From PyTorch's default weights the signal fades
-    through the layers, and the model learns to ignore which words match.
+    With PyTorch's default weights the signal fades through the layers, and the model learns to
+    ignore which words match. Two kinds of layer also start with zero weights on part of their
+    input, so that equal words stand out from the first training step.
     """
     for name, layer in model.named_modules():
-        if isinstance(layer, nn.Linear) and not name.startswith("q."):
-            used = slice(layer.in_features // 2 if isinstance(layer, Compare) else 0, None)
-            used = slice(layer.out_features) if name == "context.f" else used
-            for weight in layer.parameters():
-                weight.zero_()
-            nn.init.kaiming_normal_(layer.weight[:, used], nonlinearity="relu")
+        if not isinstance(layer, nn.Linear) or name.startswith("q."):
+            continue
+        if isinstance(layer, Compare):  # of [a; b; a - b; a * b], use only a - b and a * b
+            used_inputs = slice(layer.in_features // 2, None)
+        elif name == "context.f":  # of [word; context], use only the word
+            used_inputs = slice(layer.out_features)
+        else:
+            used_inputs = slice(None)
+        for weight in layer.parameters():
+            weight.zero_()
+        nn.init.kaiming_normal_(layer.weight[:, used_inputs], nonlinearity="relu")

@@ -1,4 +1,4 @@
-"""Several triplet models that train side by side, each on its own loss, and answer together."""
+"""An ensemble of RHD models, which this project calls a committee."""
 
 from collections.abc import Sequence
 
@@ -10,19 +10,26 @@ from nli.nn.output import Output
 
 
 class Committee(nn.Module):
-    """Its logits are the mean of its members', and its alignment is the first one's.
+    """An ensemble whose logits are the mean of its members' logits.
 
-    If it is `led`, its first member reads an encoder and counts as much as all the others.
+    The members train side by side on the same batches, but each one on its own loss.
+
+    Args:
+        members: The models.
+        first_counts_half: Whether the first member counts as much as all the others together.
+            It does when it is the one member that has a pretrained encoder.
     """
 
-    def __init__(self, members: Sequence[nn.Module], led: bool) -> None:
+    def __init__(self, members: Sequence[nn.Module], first_counts_half: bool) -> None:
         super().__init__()
-        self.members, self.led = nn.ModuleList(members), led
+        self.members = nn.ModuleList(members)
+        self.first_counts_half = first_counts_half
 
     def forward(self, batch: Batch) -> Output:
+        """Return the mean logits for `batch`, the first member's alignment, and all the logits."""
         outputs = [member(batch) for member in self.members]
-        votes = torch.stack([output.logits for output in outputs])
-        if self.led:  # the first is repeated until it is half of them
-            outputs += outputs[:1] * (len(outputs) - 2)
-        logits = torch.stack([output.logits for output in outputs]).mean(0)
-        return Output(logits, outputs[0].alignment, votes)
+        to_average = [output.logits for output in outputs]
+        member_logits = torch.stack(to_average)
+        if self.first_counts_half:  # repeat the first member until it makes up half of the list
+            to_average += [to_average[0]] * (len(outputs) - 2)
+        return Output(torch.stack(to_average).mean(0), outputs[0].alignment, member_logits)
