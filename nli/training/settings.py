@@ -1,3 +1,5 @@
+"""The settings of training, which are the `train` section of params.yaml."""
+
 from typing import Literal
 
 from pydantic import Field
@@ -7,6 +9,35 @@ from nli.store.locate import READY
 
 
 class TrainSettings(Settings):
+    """How to train a model.
+
+    Attributes:
+        start: A model to fine-tune: "ready" (the model that ships with the package), a folder, or
+            a name on the Hugging Face hub. None trains a new model.
+        seed: The seed of the initial weights, the order of the batches and the dropout.
+        epochs: The largest number of epochs to run.
+        patience: Stop after this many epochs with no gain on the dev data. None never stops early.
+        batch_size: The number of pairs in one optimizer step, over all devices together.
+        optimizer: The optimizer. "adam" is AdamW. "muon" is Muon for the large matrices and AdamW
+            for the other weights.
+        lr: The peak learning rate.
+        encoder_lr: The peak learning rate of a pretrained encoder's weights.
+        weight_decay: Decoupled weight decay with adam and muon, and an L2 penalty with the others.
+        rho: The decay rate of Adadelta's running averages.
+        eps: The optimizer's epsilon, which keeps its denominators above zero.
+        warmup_steps: The number of first steps over which the learning rate rises to its peak.
+        decay: The final fraction of all steps over which the learning rate falls toward zero.
+        clip: The largest gradient norm, or None for no clipping.
+        calibrate: Whether to apply temperature scaling, fitted on the dev data, after training.
+        budget: A limit on memory, as the largest total cost of the pairs that run at once. A pair
+            costs the product of its two lengths in words, plus their sum. A batch that costs more
+            runs in parts, whose gradients are accumulated.
+        devices: The number of local GPUs, or of CPU processes, that share each batch.
+        bf16: Whether to use bfloat16 autocast. None turns it on for GPUs that support it.
+        compile: Whether to use `torch.compile` and CUDA graphs. None turns it on for those GPUs.
+        checkpoint_seconds: The time between checkpoints, and so the most work that can be lost.
+    """
+
     start: str | None = Field(default=None, min_length=1)
     seed: int = Field(default=0, ge=0, lt=2**32)
     epochs: int = Field(default=10, ge=1)
@@ -30,5 +61,8 @@ class TrainSettings(Settings):
 
     @property
     def start_path(self) -> str | None:
-        """The start, if it may be a folder. `ready` is always the shipped model."""
+        """The value of `start` if it could name a folder, and otherwise None.
+
+        "ready" always means the model that ships with the package, even if a folder has that name.
+        """
         return None if self.start == READY else self.start

@@ -5,7 +5,7 @@ import torch
 
 from nli.nn.batch import Batch
 from nli.text.arrays import NO_LABEL, NOT_FIRST
-from nli.training.loss import gold_loss, is_right, taught_loss
+from nli.training.loss import gold_loss, is_correct, taught_loss
 
 OWN = [0.5, 0.3, 0.2]
 
@@ -32,5 +32,5 @@ def test_a_teachers_softened_answer_counts_most(teacher, own):
     assert loss(taught_loss, 2, teacher) == pytest.approx(expected, abs=1e-5)
 
 
-def test_either_of_the_other_labels_is_right_for_non_entailment():
-    assert is_right(torch.eye(3), torch.tensor([NOT_FIRST] * 3)).tolist() == [False, True, True]
+def test_either_of_the_other_labels_is_correct_for_non_entailment():
+    assert is_correct(torch.eye(3), torch.tensor([NOT_FIRST] * 3)).tolist() == [False, True, True]

@@ -1,4 +1,4 @@
-"""A benchmark's figures as a table."""
+"""Prints the results of `nli bench` as a table for a person to read."""
 
 from typing import Any
 
@@ -7,26 +7,33 @@ from rich.table import Table
 
 
 def print_report(result: dict[str, Any]) -> None:
+    """Print the `result` of `nli.pipeline.bench.timing.benchmark`, which explains its keys."""
     console = Console(markup=False, highlight=False)
     console.print(
-        f"{result['hardware']}. {result['model']} at width {result['hidden']}, on "
-        f"{result['batches']} random batches of {result['batch_size']}, with "
-        f"{result['triplet_pairs_per_pair']:.0f} triplet pairs in a pair."
+        f"Timed {result['model']} at width {result['hidden']} on {result['hardware']}, over "
+        f"{result['batches']} random batches of {result['batch_size']} pairs. An average pair has "
+        f"{result['triplet_pairs_per_pair']:.0f} combinations of a premise word and a hypothesis "
+        "word."
     )
     table = Table("", "pairs/s", "peak MB", "multiply-adds/pair", "of matrix peak", box=None)
-    for name in filter(result.get, ("train", "literal_train", "inference", "literal_inference")):
-        row = result[name]
-        cells = [f"{row['pairs_per_second']:,.1f}", f"{row['peak_megabytes']:,.0f}"]
-        if work := row.get("multiply_adds_per_pair"):
-            cells += [f"{work / 1e6:,.0f} million", f"{row['share_of_matrix_peak']:.0%}"]
+    for name in ("train", "literal_train", "inference", "literal_inference"):
+        if name not in result:
+            continue
+        figures = result[name]
+        cells = [f"{figures['pairs_per_second']:,.1f}", f"{figures['peak_megabytes']:,.0f}"]
+        if multiply_adds := figures.get("multiply_adds_per_pair"):
+            cells.append(f"{multiply_adds / 1e6:,.0f} million")
+            cells.append(f"{figures['share_of_matrix_peak']:.0%}")
         table.add_row(name.replace("_", " "), *cells)
     console.print(table)
     console.print(
-        f"Matrix peak: {result['matrix_multiply_adds_per_second'] / 1e9:,.0f} billion "
-        "multiply-adds a second."
+        "The matrix peak is this machine's speed on one large matrix product: "
+        f"{result['matrix_multiply_adds_per_second'] / 1e9:,.0f} billion multiply-adds a second."
     )
-    for task in ("train", "inference") if "literal_train" in result else ():
-        console.print(
-            f"{task.capitalize()}: {result[f'{task}_speedup']:.1f} times the literal form's speed, "
-            f"in {result[f'{task}_memory_ratio']:.0%} of its memory."
-        )
+    if "literal_train" in result:
+        console.print("The literal form is the same model, written plainly with padded tensors.")
+        for task in ("train", "inference"):
+            console.print(
+                f"{task.capitalize()}: {result[f'{task}_speedup']:.1f} times the literal form's "
+                f"speed, in {result[f'{task}_memory_ratio']:.0%} of its memory."
+            )
