@@ -1,91 +1,180 @@
-# Every setting of the pipeline. `nli preset NAME` rewrites the values.
+# Every setting of the pipeline, with one section for each part. Edit a value here, or override it
+# with `dvc exp run -S section.key=value`. `nli preset NAME` writes a named set of values.
+# A pair is a premise and a hypothesis, usually with a label.
 download:
-  folder: null            # a folder of downloaded archives, used instead of the network
-  retries: 3              # further attempts after a failed download
-  sources: {}             # other addresses, such as {snli: {url: ...}}
+  # A folder of archives that you have downloaded, to use instead of the network.
+  folder: null
+  # How many more times to try a download that fails.
+  retries: 3
+  # Other addresses to download from, such as {snli: {url: ...}}.
+  sources: {}
 data:
-  corpus: sample          # sample (generated), snli, multinli, or folder
-  folder: data/user       # for folder: holds train.*, and any dev.* and test.*. It must exist.
-  columns:                # for folder: your names for these, or their numbers if there is no header
+  # The corpus to train on: snli, multinli, folder (your own files), or sample (a small generated
+  # corpus for trying the pipeline).
+  corpus: sample
+  # With `corpus: folder`, the folder with your train.* file and any dev.* and test.* files.
+  # It must exist for every corpus, because DVC tracks it.
+  folder: data/user
+  # With `corpus: folder`, what your files call these columns, or the columns' numbers if the files
+  # have no header. With null, the usual names are recognised.
+  columns:
     premise: null
     hypothesis: null
     label: null
     pair_id: null
     genre: null
-  labels: null            # for folder: the names of 0, 1 and so on, or huggingface
-  label_map: {}           # what a file's or a hub model's own labels mean, as {Follows: entailment}
-  encoding: utf-8         # for folder: of its text files
-  extra: []               # more to train on: snli, multinli, files or folders
-  limit: null             # train on a seeded sample of this many of the corpus's pairs
-  holdout: null           # choose the epoch on this many training pairs, instead of on dev
-  seed: 0                 # of all samples, and of the generated corpus
+  # With `corpus: folder` and numbers as labels, the list of names for 0, 1 and so on. The value
+  # huggingface stands for [entailment, neutral, contradiction].
+  labels: null
+  # What the label names of a file or a Hugging Face model mean, such as {Follows: entailment}.
+  label_map: {}
+  # With `corpus: folder`, the character encoding of your text files.
+  encoding: utf-8
+  # More data to train on: a list of snli, multinli, files or folders.
+  extra: []
+  # Train on a random sample of this many of the corpus's pairs. With null, all are used.
+  limit: null
+  # Hold out this many training pairs, and choose the best epoch on them instead of on dev.
+  holdout: null
+  # The random seed for all sampling, and for the generated corpus.
+  seed: 0
 challenge:
-  sets: []                # also evaluate on any of snli_hard, breaking_nli, hans, paws and med
-  folder: null            # holds their files; null downloads them
+  # Further test sets to evaluate on: any of snli_hard, breaking_nli, hans, paws and med.
+  sets: []
+  # A folder with their files. With null, they are downloaded.
+  folder: null
 xnli:
-  # Also evaluate on XNLI in these languages, such as [en, de, zh].
+  # Also evaluate on the XNLI test set in these languages, such as [en, de, zh].
   languages: []
-  translator: facebook/m2m100_418M  # a Hugging Face model's name or folder, or official
-  beams: 1                # width of the translator's search
-  folder: null            # holds dev.* and test.*; null downloads them
-  limit: null             # a seeded sample of this many pairs, the same in every language
+  # The Hugging Face model, by name or folder, that translates them into English. The value
+  # official uses the translations that are published with XNLI.
+  translator: facebook/m2m100_418M
+  # The width of the translator's beam search.
+  beams: 1
+  # A folder with XNLI's dev.* and test.* files. With null, they are downloaded.
+  folder: null
+  # Use a random sample of this many pairs, the same ones in every language.
+  limit: null
 parser:
-  name: spacy             # spacy or stanza
-  workers: null           # processes; null is one for each core, as memory allows
+  # The dependency parser: spacy or stanza.
+  name: spacy
+  # The number of parser processes. With null there is one for each core, as memory allows.
+  workers: null
 augment:
-  edits: 0                # pairs of each kind to make from the trees of training sentences
-  near_misses: 0          # pairs of each kind for the teacher to label
+  # An edit is a generated pair: a training sentence and a copy that a rule has changed, for
+  # example by swapping its subject and object. This is how many of each kind to generate.
+  edits: 0
+  # A near miss is a generated pair of similar texts, which `teacher.model` labels. This is how
+  # many of each kind to generate.
+  near_misses: 0
 teacher:
-  # A Hugging Face NLI classifier, or its folder, whose answers training learns from.
+  # A Hugging Face NLI classifier, by name or folder, whose label probabilities the new model
+  # learns to match (knowledge distillation).
   model: null
 vectors:
-  source: spacy           # spacy, glove.840B, or a file in GloVe's text format
+  # The static word vectors: spacy, glove.840B, or a file in GloVe's text format.
+  source: spacy
+# docs/models.md describes the models. RHD compares the (relation, head, dependent) triplets of the
+# two texts' dependency trees, and "the paper" is the one that introduced it. A comment that starts
+# with the names of models is about a setting that only those models have.
 model:
-  name: rhd               # rhd, arcs, convrnn-naive, convrnn-skip, bimpm, cbimpm, or a baseline
-  hidden: 128             # the hidden width; in an LSTM, of one direction
-  dropout: 0.0            # on the word vectors and in the classifier
-  # RHD and cross-encoder: a Hugging Face encoder's name or folder, in place of static vectors.
+  # The architecture: rhd, arcs, convrnn-naive, convrnn-skip, bimpm or cbimpm, or one of the
+  # baselines decomposable, esim, hypothesis-only and cross-encoder.
+  name: rhd
+  # The size of the hidden layers. For a bidirectional LSTM, it is the size of one direction.
+  hidden: 128
+  # The dropout rate on the word vectors and in the final classifier.
+  dropout: 0.0
+  # RHD and cross-encoder: a pretrained Hugging Face encoder such as BERT, by name or folder, to
+  # use instead of static word vectors.
   encoder: null
-  encoder_frozen: false   # keep its weights as they are
-  encoder_reads: together # RHD: the two passages together, or apart
-  window: 2               # RHD: the paper's L, so context is 2L+1 words; 0 gives basic RHD
-  word_dim: 128           # RHD: width of words after Eq. 1
-  context_hidden: 64      # RHD: width of R
-  relation_dim: 20        # RHD: width of relations
-  context: window         # RHD: window, tree, bilstm or convolution
-  heads: parse            # RHD and arcs: parse, or previous for the control with no syntax
-  ablation: null          # RHD: A, B or C of the paper's Table 5
-  second_pass: false      # RHD: compare again with the passages swapped
-  likeness: false         # RHD: tell it which words are the same, and their vectors' cosine
-  rounds: 0               # RHD: rounds of word alignment before the triplets are compared
-  composition: false      # RHD: a convolution over the triplets before pooling
-  inner_dropout: 0.0      # RHD: in those convolutions and rounds
-  pooling: sum            # RHD: sum or mean, beside the maximum
-  members: 1              # RHD: models that train side by side and answer together
-  blocks: 2               # arcs: rounds of alignment, each followed by messages along the arcs
-  filters: 50             # ConvRNN and CBiMPM: filters in the convolution
-  perspectives: 20        # BiMPM and CBiMPM: perspectives in each strategy
+  # Whether the encoder's weights stay fixed during training.
+  encoder_frozen: false
+  # RHD: whether the encoder reads the premise and the hypothesis together or apart.
+  encoder_reads: together
+  # RHD: how many words on each side of a word are its context (the paper's L). The paper calls
+  # the model basic RHD with 0, and Enhanced-RHD otherwise.
+  window: 2
+  # RHD: the size that word vectors are projected to (the paper's Eq. 1).
+  word_dim: 128
+  # RHD: the hidden size of the network that scores each context word (the paper's R).
+  context_hidden: 64
+  # RHD: the size of the embeddings of dependency relations.
+  relation_dim: 20
+  # RHD: how a word gets its context: window or tree (attention over its neighbours in the text or
+  # in the dependency tree), bilstm, or convolution.
+  context: window
+  # RHD and arcs: where each word's head comes from. With parse it is the parser's. With previous
+  # it is the word before, which is a control for how much syntax helps.
+  heads: parse
+  # RHD: one of the simplified models A, B and C of the paper's Table 5.
+  ablation: null
+  # RHD: whether to compare a second time, with the premise and the hypothesis swapped.
+  second_pass: false
+  # RHD: whether to add two features for each two words that are compared: whether they are the
+  # same word, and the cosine of their vectors.
+  likeness: false
+  # RHD: the rounds of attention between the two texts' words, before triplets are compared.
+  rounds: 0
+  # RHD: whether to apply a convolution to the compared triplets before pooling them.
+  composition: false
+  # RHD: the dropout rate inside the layers of `rounds`, `composition` and `context: convolution`.
+  inner_dropout: 0.0
+  # RHD: the pooling that is used together with max pooling: sum or mean.
+  pooling: sum
+  # RHD: the size of an ensemble whose members train on the same batches and average their logits.
+  members: 1
+  # arcs: the number of blocks. Each aligns the two texts' words, and then passes messages along
+  # the arcs of the dependency trees.
+  blocks: 2
+  # ConvRNN and CBiMPM: the number of filters in the convolution.
+  filters: 50
+  # BiMPM and CBiMPM: the number of perspectives (weighted cosines) in each matching strategy.
+  perspectives: 20
 train:
-  # A model to fine-tune: ready, a folder, or one on the hub. Of model.*, only dropout then applies.
+  # A model to fine-tune: ready (the one that ships with the package), a model folder, or a name on
+  # the Hugging Face hub. It brings its own architecture, so `model.dropout` is the only model
+  # setting that applies. With null, the model is trained from scratch.
   start: null
-  seed: 0                 # of weights, batch order and dropout
-  epochs: 10              # the most to run
-  patience: null          # stop after this many epochs with no gain on dev
-  batch_size: 32          # pairs in an update
-  optimizer: adam         # adam, muon, adadelta, or adagrad, whose sums start at 0.1
-  lr: 0.0003              # peak learning rate
-  encoder_lr: 0.0001      # the same for an encoder's weights
-  weight_decay: 0.0       # as in AdamW with adam and muon, and otherwise an L2 penalty
-  rho: 0.95               # Adadelta's decay
-  eps: 1e-08              # the optimiser's epsilon
-  warmup_steps: 200       # steps over which the rate rises
-  decay: 0.5              # last share of the steps, over which it falls to 0
-  clip: 5.0               # largest gradient norm, or null
-  calibrate: false        # scale the probabilities to fit dev, which changes no answer
-  budget: 20000           # triplet pairs in memory at once; a larger batch goes in pieces
-  devices: 1              # local GPUs, or CPU processes, that share each batch
-  bf16: null              # bfloat16 autocast; null is on for GPUs that have it
-  compile: null           # torch.compile and CUDA graphs; null is on for those GPUs
-  checkpoint_seconds: 60.0  # the most work that a kill can lose
+  # The random seed for the initial weights, the order of the pairs, and dropout.
+  seed: 0
+  # The maximum number of epochs.
+  epochs: 10
+  # Stop early after this many epochs with no improvement on dev.
+  patience: null
+  # The number of pairs in each optimizer step.
+  batch_size: 32
+  # adam, muon, adadelta or adagrad. Adagrad's accumulators start at 0.1.
+  optimizer: adam
+  # The peak learning rate.
+  lr: 0.0003
+  # The peak learning rate for a pretrained encoder's weights.
+  encoder_lr: 0.0001
+  # Decoupled weight decay, as in AdamW, for adam and muon. For the others it is an L2 penalty.
+  weight_decay: 0.0
+  # The decay rate of Adadelta's running averages.
+  rho: 0.95
+  # The optimizer's epsilon.
+  eps: 1e-08
+  # The number of steps over which the learning rate rises linearly to its peak.
+  warmup_steps: 200
+  # The final fraction of all steps, over which the learning rate falls linearly to 0.
+  decay: 0.5
+  # The maximum norm of the gradient, or null for no clipping.
+  clip: 5.0
+  # Whether to calibrate the probabilities on dev by temperature scaling. It changes no label.
+  calibrate: false
+  # A limit on memory: the maximum sum of premise length times hypothesis length, in words, over
+  # the pairs of one forward pass. A larger batch is split up, and its gradients are accumulated.
+  budget: 20000
+  # The number of local GPUs, or of CPU processes, that each batch is divided among.
+  devices: 1
+  # Whether to train in mixed precision with bfloat16. With null, it is on for GPUs that have it.
+  bf16: null
+  # Whether to use torch.compile and CUDA graphs. With null, it is on for GPUs with bfloat16.
+  compile: null
+  # The number of seconds between checkpoints, from which an interrupted run resumes.
+  checkpoint_seconds: 60.0
 evaluate:
-  train_sample: 2000      # training pairs to score
+  # How many training pairs to score, for comparing the accuracy on train with that on dev and test.
+  train_sample: 2000

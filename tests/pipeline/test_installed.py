@@ -1,4 +1,4 @@
-"""The package as a user gets it, away from the checkout."""
+"""The package as a user installs it, and the workspaces that `nli init` makes for it."""
 
 import json
 import os
@@ -20,17 +20,20 @@ from tests.support.data import toy_rows
 from tests.support.files import write
 from tests.support.workspace import COPIED, NARROW, PROJECT, ScratchProject
 
-NEEDED = [*COPIED, "pyproject.toml", "README.md", "LICENSE", "studies", ".gitattributes"]
+FILES_TO_BUILD = [*COPIED, "pyproject.toml", "README.md", "LICENSE", "studies", ".gitattributes"]
 
 
-def install(way, folder):
-    """Into a new environment that borrows only the dependencies. Returns its bin folder."""
+def install(source_kind, folder):
+    """Install the project into a new environment in `folder`, and return its bin folder.
+
+    `source_kind` is "wheel" or "git". The dependencies come from the environment of the tests.
+    """
     source, environment = folder / "source", folder / "environment"
-    for name in NEEDED:
+    for name in FILES_TO_BUILD:
         (source / name).parent.mkdir(parents=True, exist_ok=True)
         subprocess.check_call(["cp", "-a", PROJECT / name, source / name])
     pip, quiet = [sys.executable, "-m", "pip"], ["--quiet", "--no-deps"]
-    if way == "wheel":
+    if source_kind == "wheel":
         subprocess.check_call([*pip, "wheel", *quiet, "--wheel-dir", folder, source])
         [target] = folder.glob("*.whl")
     else:
@@ -41,28 +44,28 @@ def install(way, folder):
     subprocess.check_call([*pip, "--python", environment, "install", *quiet, target])
     shutil.rmtree(source)
     [packages] = environment.glob("lib/*/site-packages")
-    assert [x.name for x in packages.iterdir() if x.suffix != ".dist-info"] == ["nli"]
+    assert [path.name for path in packages.iterdir() if path.suffix != ".dist-info"] == ["nli"]
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     return environment / "bin"
 
 
 @pytest.fixture
-def programs(tmp_path):
+def bin_folder(tmp_path):
     return install("wheel", tmp_path / "wheel")
 
 
-def test_a_git_url_and_a_wheel_install_the_same_files_and_answer_at_once(programs, tmp_path):
-    def files(programs):
-        [package] = programs.parent.glob("lib/*/site-packages/nli")
-        found = (x for x in package.rglob("*") if x.is_file() and x.suffix != ".pyc")
-        return {x.relative_to(package): x.read_bytes() for x in found}
+def test_a_git_url_and_a_wheel_install_the_same_files_and_can_predict(bin_folder, tmp_path):
+    def files(bin_folder):
+        [package] = bin_folder.parent.glob("lib/*/site-packages/nli")
+        paths = (path for path in package.rglob("*") if path.is_file() and path.suffix != ".pyc")
+        return {path.relative_to(package): path.read_bytes() for path in paths}
 
     from_git = install("git", tmp_path)
-    assert files(from_git) == files(programs)
+    assert files(from_git) == files(bin_folder)
     assert {Path("inference/explain/templates/page.html"), Path("py.typed")} <= files(
-        programs
+        bin_folder
     ).keys()
-    for installed in programs, from_git:
+    for installed in bin_folder, from_git:
         command = [installed / "nli", "predict", "-p", "A dog runs.", "-h", "No dog runs."]
         result = subprocess.run(
             command,
@@ -77,16 +80,18 @@ def test_a_git_url_and_a_wheel_install_the_same_files_and_answer_at_once(program
         )
 
 
-def test_from_installing_to_predicting_with_a_two_label_file_of_ones_own(programs, tmp_path):
-    path = os.pathsep.join(map(str, [programs, Path(sys.executable).parent, os.environ["PATH"]]))
+def test_from_installing_to_predicting_with_a_two_label_file_of_ones_own(bin_folder, tmp_path):
+    path = os.pathsep.join(map(str, [bin_folder, Path(sys.executable).parent, os.environ["PATH"]]))
     workspace = ScratchProject(tmp_path / "work", PATH=path, PYTHONPATH="")
     subprocess.check_call(
-        [programs / "nli", "init", "work"], cwd=tmp_path, env=workspace.environment
+        [bin_folder / "nli", "init", "work"], cwd=tmp_path, env=workspace.environment
     )
-    rows = [(p, h, int(x == "entailment")) for p, h, x in toy_rows("dog cat man woman bird fox")]
-    own = pd.DataFrame(rows, columns=["Text", "Claim", "Label"])
-    own.to_csv(workspace.root / "data/user/train.csv", sep=";")
-    own[:4].to_excel(workspace.root / "data/user/test.xlsx")
+    rows = [
+        (p, h, int(label == "entailment")) for p, h, label in toy_rows("dog cat man woman bird fox")
+    ]
+    frame = pd.DataFrame(rows, columns=["Text", "Claim", "Label"])
+    frame.to_csv(workspace.root / "data/user/train.csv", sep=";")
+    frame[:4].to_excel(workspace.root / "data/user/test.xlsx")
     layout = {
         "data.columns": {"premise": "text", "hypothesis": "claim"},
         "data.labels": ["non-entailment", "entailment"],
@@ -101,10 +106,10 @@ def test_from_installing_to_predicting_with_a_two_label_file_of_ones_own(program
     lines = workspace.run("nli predict data/user/test.xlsx").splitlines()
     stored = pd.read_parquet(workspace.root / "data/predictions/test.parquet").filter(regex="^p_")
     assert list(stored) == ["p_entailment", "p_non-entailment"]
-    found = pd.DataFrame(json.loads(line)["probabilities"] for line in lines)
-    assert found.to_numpy() == pytest.approx(stored.to_numpy(), abs=1e-5)
+    printed = pd.DataFrame(json.loads(line)["probabilities"] for line in lines)
+    assert printed.to_numpy() == pytest.approx(stored.to_numpy(), abs=1e-5)
 
-    [model] = programs.parent.glob("lib/*/site-packages/nli/models/rhd/model.py")
+    [model] = bin_folder.parent.glob("lib/*/site-packages/nli/models/rhd/model.py")
     original = model.read_text()
     model.write_text(f"{original}# An upgrade.\n")
     workspace.run("nli init .")
@@ -116,11 +121,11 @@ def test_from_installing_to_predicting_with_a_two_label_file_of_ones_own(program
     assert "Run `nli init .`" in workspace.run("dvc repro", fails=True)
 
 
-def test_init_renews_a_workspace_and_overwrites_nothing_else(tmp_path):
+def test_init_upgrades_a_workspace_and_overwrites_nothing_else(tmp_path):
     (tmp_path / "params.yaml").write_text("model: {window: 5}\n")
     with pytest.raises(InputError, match=r"params\.yaml exists already"):
         init_workspace(tmp_path)
-    assert [x.name for x in tmp_path.iterdir()] == ["params.yaml"]
+    assert [path.name for path in tmp_path.iterdir()] == ["params.yaml"]
 
     for name in "release.lock", "dvc.yaml", ".gitignore":
         (tmp_path / name).write_text("old")

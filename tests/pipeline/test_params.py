@@ -1,3 +1,5 @@
+"""Reading and checking params.yaml, and writing presets into it."""
+
 import re
 import shutil
 import subprocess
@@ -59,24 +61,26 @@ def test_params_yaml_has_every_setting_at_its_default_and_says_what_it_is():
 
 
 @pytest.mark.parametrize("name", presets())
-def test_a_preset_keeps_comments_and_leaves_no_trace_in_the_next(path, name):
+def test_a_preset_keeps_comments_and_the_next_preset_undoes_it(path, name):
     apply_preset("sample", path)
     path.write_text(re.sub(r"retries: \d+", "retries: 7", path.read_text()))
     before = path.read_text()
     apply_preset(name, path)
     assert re.findall("#.*", path.read_text()) == re.findall("#.*", before)
     assert read_params(path).download.retries == 7
-    apply_preset("sample", path, own_data_too=name == "finetune")  # whose corpus is the user's
+    apply_preset("sample", path, own_data_too=name == "finetune")  # That one sets data.corpus.
     assert path.read_text() == before
 
 
 def test_a_preset_says_what_it_changed_and_keeps_the_users_own_data(path):
     path.write_text("{data: {corpus: folder}, vectors: {source: my.txt}, train: {epochs: 7}}")
-    said = apply_preset("snli-cpu", path)
-    assert said[0] == "train.epochs: 7 -> 5" and said[1].startswith("data.corpus: folder is yours")
+    lines = apply_preset("snli-cpu", path)
+    assert lines[0] == "train.epochs: 7 -> 5" and lines[1].startswith(
+        "data.corpus: folder is yours"
+    )
     assert (read_params(path).data.corpus, read_params(path).vectors.source) == ("folder", "my.txt")
-    said = apply_preset("snli-cpu", path, own_data_too=True)
-    assert said == ["data.corpus: folder -> snli", "vectors.source: my.txt -> spacy"]
+    lines = apply_preset("snli-cpu", path, own_data_too=True)
+    assert lines == ["data.corpus: folder -> snli", "vectors.source: my.txt -> spacy"]
     assert read_params(path) == preset_params("snli-cpu")
 
 
@@ -95,7 +99,7 @@ def test_the_snli_preset_has_the_papers_settings(path):
 
 
 @pytest.mark.parametrize(
-    ("name", "classifier"),
+    ("name", "classifier_shape"),
     [
         ("convrnn-naive", (50, 101)),
         ("convrnn-skip", (300, 750)),
@@ -103,10 +107,12 @@ def test_the_snli_preset_has_the_papers_settings(path):
         ("cbimpm", (200, 550)),
     ],
 )
-def test_the_reports_presets_have_its_settings_and_widths(name, classifier):
+def test_the_bimpm_family_presets_have_the_published_settings_and_sizes(name, classifier_shape):
     params = preset_params(name)
     assert (params.train.lr, params.train.batch_size, params.model.dropout) == (0.0007, 64, 0.1)
-    assert build_model(params.model, Shape(300, 1, 3)).classifier[1].weight.shape == classifier
+    assert (
+        build_model(params.model, Shape(300, 1, 3)).classifier[1].weight.shape == classifier_shape
+    )
 
 
 def test_the_command_lists_presets_and_refuses_others(path):

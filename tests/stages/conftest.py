@@ -1,3 +1,5 @@
+"""Fixtures for the tests that run whole stages."""
+
 import hashlib
 import shutil
 from importlib.metadata import version
@@ -13,9 +15,11 @@ WORDS = "the a . dog cat man woman bird horse sees ball it runs run small sleeps
 
 @pytest.fixture
 def served_workspace(tmp_path, server, stanza_folder):
-    """Makes a workspace whose archives and GloVe come from the loopback server.
+    """A function that makes a project whose corpora and GloVe vectors come from a local server.
 
-    So does Stanza in a new process: it reads its address when it is imported.
+    Stanza's models come from that server too, but only in a new process, because Stanza reads the
+    address when it is imported. A test that runs stages in its own process therefore passes
+    `stanza_fetched=True`, which puts the models in the cache beforehand.
     """
 
     def make(preset, archives, settings=None, stanza_fetched=False):

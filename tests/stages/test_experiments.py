@@ -1,4 +1,4 @@
-"""What reruns, and what researchers see, with real DVC and spaCy on a folder of files."""
+"""Which stages DVC reruns after a change, and what its commands show. DVC and spaCy are real."""
 
 import csv
 import json
@@ -20,7 +20,7 @@ def workspace(after_first_run):
     return after_first_run
 
 
-def test_an_experiment_retrains_and_shows_in_every_view(workspace):
+def test_an_experiment_retrains_and_appears_in_dvcs_tables_and_plots(workspace):
     assert workspace.stages_run("dvc repro") == []
     assert workspace.stages_run("dvc exp run -n wide -S model.window=3") == [
         "check",
@@ -29,8 +29,8 @@ def test_an_experiment_retrains_and_shows_in_every_view(workspace):
     ]
     table = list(csv.reader(workspace.run("dvc exp show --csv").splitlines()))
     assert "test.accuracy" in table[0]
-    short = workspace.run("dvc exp show --csv --only-changed").splitlines()[0].split(",")
-    assert "model.window" in short and len(short) <= 12
+    changed_columns = workspace.run("dvc exp show --csv --only-changed").splitlines()[0].split(",")
+    assert "model.window" in changed_columns and len(changed_columns) <= 12
     assert {row[0]: row[table[0].index("model.window")] for row in table[1:] if row}["wide"] == "3"
 
     workspace.commit()
@@ -55,7 +55,7 @@ def test_an_edited_test_file_parses_only_its_new_text_and_retrains_nothing(works
 
 def test_an_edit_that_leaves_the_trees_alone_parses_and_trains_nothing(workspace):
     with (workspace.root / "nli/text/syntax/universal.py").open("a") as file:
-        file.write("# A remark.\n")
+        file.write("# A comment.\n")
     output = workspace.run("dvc repro")
     assert "Parsed 0 texts" in output and "Running stage 'train'" not in output
 
@@ -75,13 +75,13 @@ def test_switching_corpus_and_back_parses_nothing(workspace):
 def test_new_or_edited_vectors_rerun_embed_but_not_parse(workspace, tmp_path):
     vectors = tmp_path / "mine.txt"
     workspace.set({"vectors.source": str(vectors)})
-    for words, known in (["the"], 1), (["the", "dog"], 2):
+    for words, with_vector in (["the"], 1), (["the", "dog"], 2):
         vectors.write_text(glove_text(words))
         output = workspace.run("dvc repro embed")
         assert re.findall(r"Running stage '(\w+)'", output)[-3:] == ["download", "augment", "embed"]
         assert re.search(r"train: \d+ of \d+ words have no vector in", output)
         train = workspace.metrics("embed")["train"]
-        assert round(train["vocabulary"] * train["vocabulary_coverage"]) == known
+        assert round(train["vocabulary"] * train["vocabulary_coverage"]) == with_vector
     assert vectors.read_text() == glove_text(words)
     vectors.unlink()
     workspace.set({"vectors.source": "spacy"})
@@ -124,7 +124,7 @@ def test_a_bad_setting_stops_the_run(workspace, setting, message):
     assert (workspace.root / "data/model/model.json").exists()
 
 
-def test_a_missing_model_comes_back_as_the_message_says(workspace):
+def test_dvc_checkout_restores_a_missing_model_as_the_error_advises(workspace):
     shutil.rmtree(workspace.root / "data/model")  # as DVC does before it trains
     with pytest.raises(InputError, match="`dvc checkout data/model` brings back"):
         Description.read(workspace.root / "data/model")
@@ -132,7 +132,7 @@ def test_a_missing_model_comes_back_as_the_message_says(workspace):
     assert Description.read(workspace.root / "data/model").model.hidden == 8
 
 
-def test_added_files_serve_a_run_in_a_copy_and_a_clone_is_up_to_date(workspace, tmp_path):
+def test_files_added_to_dvc_reach_a_temporary_run_and_a_clone(workspace, tmp_path):
     workspace.run("dvc add data/user/train.jsonl data/user/dev.jsonl data/user/test.jsonl")
     workspace.run(f"dvc remote add --default store {tmp_path}/store")
     workspace.run("dvc repro")
@@ -151,7 +151,7 @@ def test_a_bad_row_stops_the_run_with_no_partial_output(workspace):
     assert not (workspace.root / "data/pairs").exists()
 
 
-def test_a_pair_that_parses_to_too_many_triplet_pairs_is_refused(workspace):
+def test_a_pair_with_too_many_words_after_parsing_is_refused(workspace):
     rows = [*toy_rows("horse"), ("dogs, " * 200, "cats, " * 300, "neutral")]
     (workspace.root / "data/user/test.jsonl").write_text(json_lines(rows))
     shutil.rmtree(workspace.root / "data/features")

@@ -1,3 +1,5 @@
+"""Fine-tuning through the pipeline. The start is the model that `train.start` names."""
+
 import shutil
 import tempfile
 from dataclasses import replace
@@ -30,7 +32,10 @@ def workspace(tmp_path):
     workspace = ScratchProject.of_checkout(tmp_path / "w", "sample", {})
     apply_preset("finetune", workspace.root / "params.yaml")
     splits = {"train": "dog cat man", "dev": "bird", "test": "horse fox"}
-    write(workspace.root, {f"data/user/{x}.csv": table(toy_rows(y)) for x, y in splits.items()})
+    write(
+        workspace.root,
+        {f"data/user/{split}.csv": table(toy_rows(nouns)) for split, nouns in splits.items()},
+    )
     return workspace
 
 
@@ -48,7 +53,7 @@ def test_a_run_starts_from_any_model_and_reports_before_and_after(
     )
     assert "before fine-tuning" in workspace.stages()
     pairs = pd.read_csv(workspace.root / "data/user/test.csv")
-    old, new = (nli.Predictor.load(x) for x in (start, workspace.root / "data/model"))
+    old, new = (nli.Predictor.load(name) for name in (start, workspace.root / "data/model"))
     pd.testing.assert_frame_equal(new.predict_frame(pairs), old.predict_frame(pairs), atol=1e-4)
     assert workspace.metrics("evaluate")["test"]["accuracy_before"] == round(
         old.evaluate(pairs)["accuracy"], 6
@@ -58,7 +63,7 @@ def test_a_run_starts_from_any_model_and_reports_before_and_after(
     assert tempfile.gettempdir() not in card
 
 
-def test_a_pair_too_long_for_the_start_costs_only_its_score(workspace, tmp_path):
+def test_a_split_with_a_pair_too_long_for_the_start_gets_no_score_before(workspace, tmp_path):
     start = tiny_classifier(tmp_path / "m", ["c", "e", "n"])
     rows = [*toy_rows("horse"), ("A dog runs. " * 20, "A dog runs.", "entailment")]
     write(workspace.root, {"data/user/test.csv": table(rows)})
@@ -69,7 +74,9 @@ def test_a_pair_too_long_for_the_start_costs_only_its_score(workspace, tmp_path)
     assert metrics["test"]["pairs"] == len(rows)
 
 
-@pytest.mark.parametrize("variant", [x for x in VARIANTS if "encoder" not in x], ids=str)
+@pytest.mark.parametrize(
+    "variant", [variant for variant in VARIANTS if "encoder" not in variant], ids=str
+)
 def test_other_labels_change_only_the_output_layer(variant, spacy_model, tmp_path):
     features = random_features()
     width = features.splits["train"].vectors.shape[1]
@@ -81,14 +88,17 @@ def test_other_labels_change_only_the_output_layer(variant, spacy_model, tmp_pat
         )
         model = start.build(description)
         outputs, old = output_weights(model), start.bundle.model.state_dict()
-        assert all(x in outputs or torch.equal(y, old[x]) for x, y in model.state_dict().items())
+        assert all(
+            name in outputs or torch.equal(weight, old[name])
+            for name, weight in model.state_dict().items()
+        )
         return predict_logits(model, description.dataset(features.splits["train"]))
 
     entailment, neutral, contradiction = logits(start.labels).T
     expected = torch.stack([entailment, (neutral + contradiction) / 2], 1)
     torch.testing.assert_close(logits(["entailment", "non-entailment"]), expected)
-    own = logits(["a", "b", "contradiction", "d"])
-    torch.testing.assert_close(own[:, 2], contradiction)
+    with_custom_labels = logits(["a", "b", "contradiction", "d"])
+    torch.testing.assert_close(with_custom_labels[:, 2], contradiction)
 
 
 @pytest.mark.parametrize(
@@ -113,12 +123,14 @@ def test_one_call_fine_tunes_on_a_frame_with_labels_of_its_own(tmp_path, monkeyp
     frame = pd.DataFrame(
         toy_rows("dog cat man woman bird fox"), columns=["text", "hypothesis", "label"]
     )
-    frame["label"] = frame["label"].map(lambda x: "clash" if x == "contradiction" else "fine")
+    frame["label"] = frame["label"].map(
+        lambda label: "clash" if label == "contradiction" else "fine"
+    )
     settings = {"data.columns.premise": "text", "train.start": "start", "train.batch_size": 4}
     model = nli.train(frame[:12], "mine", dev=frame[12:15], settings=settings)
     assert model.labels == ["clash", "fine"] and model.evaluate(frame[15:])["accuracy"] == 1
     assert "has other labels" in capsys.readouterr().err
-    assert sorted(x.name for x in tmp_path.iterdir()) == ["mine", "start"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["mine", "start"]
     assert Bundle.load(tmp_path / "mine").description.training["data"]["dev"] == {"dev.jsonl": 3}
 
     with pytest.raises(InputError, match=r"^train, row 2: the premise is empty"):
@@ -129,7 +141,7 @@ def test_one_call_fine_tunes_on_a_frame_with_labels_of_its_own(tmp_path, monkeyp
         nli.train(frame, tmp_path)
 
 
-def test_a_run_that_only_does_harm_saves_its_start(workspace, capsys):
+def test_the_start_is_saved_if_every_epoch_is_worse(workspace, capsys):
     wrong = {"entailment": "contradiction", "neutral": "entailment", "contradiction": "neutral"}
     rows = [(p, h, wrong[label]) for p, h, label in toy_rows("dog cat man")]
     write(workspace.root, {"data/user/train.csv": table(rows)})
@@ -139,11 +151,15 @@ def test_a_run_that_only_does_harm_saves_its_start(workspace, capsys):
     metrics, model = workspace.metrics("train"), workspace.root / "data/model"
     assert metrics["best_epoch"] == 0 and metrics["dev_accuracy"] == metrics["start_dev_accuracy"]
     assert "kept epoch 0 of 2" in (model / "README.md").read_text()
-    saved, start = (Bundle.load(x).model.state_dict() for x in (model, locate("ready").folder))
+    saved, start = (
+        Bundle.load(folder).model.state_dict() for folder in (model, locate("ready").folder)
+    )
     torch.testing.assert_close(saved, start, rtol=0, atol=0)
 
 
-def test_a_label_map_names_a_folder_starts_labels(workspace, spacy_model, tmp_path):
+def test_the_label_map_applies_to_the_labels_of_a_start_from_a_folder(
+    workspace, spacy_model, tmp_path
+):
     start = save_model(tmp_path / "m", spacy_model, labels=["yes", "maybe", "no"])
     label_map = {"Yes": "contradiction", "Maybe": "neutral", "No": "entailment"}
     workspace.set({"train.start": str(start), "data.label_map": label_map})
@@ -152,12 +168,13 @@ def test_a_label_map_names_a_folder_starts_labels(workspace, spacy_model, tmp_pa
     dev = workspace.metrics("evaluate")["dev"]
     assert dev["accuracy_before"] == workspace.metrics("train")["start_dev_accuracy"]
     old, new = (
-        output_weights(Bundle.load(x).model) for x in (start, workspace.root / "data/model")
+        output_weights(Bundle.load(folder).model)
+        for folder in (start, workspace.root / "data/model")
     )
     torch.testing.assert_close(new, {name: rows.flip(0) for name, rows in old.items()})
 
 
-def test_a_two_way_start_does_not_compete_on_three_way_data(workspace, spacy_model, tmp_path):
+def test_a_start_with_two_labels_is_never_kept_on_data_with_three(workspace, spacy_model, tmp_path):
     start = save_model(tmp_path / "m", spacy_model, labels=["entailment", "non-entailment"])
     workspace.set({"train.start": str(start), "train.epochs": 1, "train.lr": 1e-9})
     assert "as entailment or not" in workspace.stages()
@@ -167,7 +184,7 @@ def test_a_two_way_start_does_not_compete_on_three_way_data(workspace, spacy_mod
 
 
 def test_a_run_says_so_if_it_saves_a_model_worse_than_its_start(workspace):
-    """`ready` gives its one non-entailment row to two labels here, so it cannot be epoch 0."""
+    """The start cannot tell two of these labels apart, so it cannot be kept as epoch 0."""
     wrong = {"entailment": "unsupported", "neutral": "supported", "contradiction": "supported"}
     rows = [(p, h, wrong[label]) for p, h, label in toy_rows("dog cat man")]
     rows.append(("A dog runs.", "A dog runs fast.", "partially_supported"))

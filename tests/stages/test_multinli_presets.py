@@ -22,7 +22,7 @@ from tests.support.workspace import STAGES
 
 
 @pytest.fixture
-def make(served_workspace):
+def make_workspace(served_workspace):
     archives = {"multinli": multinli_zip(), "multinli_tags": tags_zip()}
     archives |= {"xnli": xnli_zip(), "xnli_mt": xnli_zip(official=True)}
     return lambda preset: served_workspace(
@@ -30,8 +30,8 @@ def make(served_workspace):
     )
 
 
-def test_multinli_with_kaggles_files_and_no_tags_to_be_had(make, server):
-    workspace = make("multinli")
+def test_multinli_with_kaggles_test_files_and_a_failed_download_of_the_tags(make_workspace, server):
+    workspace = make_workspace("multinli")
     del server.files["/multinli_tags"]
     unlabelled = records([(*row[:2], "-") for row in toy_rows("cat")])
     (workspace.root / "data/user/multinli_0.9_test_matched_unlabeled.jsonl").write_text(unlabelled)
@@ -42,20 +42,20 @@ def test_multinli_with_kaggles_files_and_no_tags_to_be_had(make, server):
     assert list(scores) == ["train", "holdout", "dev_matched", "dev_mismatched"]
     assert [name for name in scores if "chose_the_epoch" in scores[name]] == ["holdout"]
     assert list(workspace.metrics("summary")["holdout"]) == ["best_epoch_accuracy"]
-    given = read_json(workspace.root / "data/features/training/features.json")["splits"]
-    assert given == ["train", "holdout"]
+    training_splits = read_json(workspace.root / "data/features/training/features.json")["splits"]
+    assert training_splits == ["train", "holdout"]
     mismatched = scores["dev_mismatched"]
     assert mismatched["accuracy_by"] == {"letters": mismatched["accuracy"]}
     assert "official" not in (workspace.root / "metrics/plots/breakdown.csv").read_text()
     labels = pd.read_parquet(workspace.root / "data/predictions/kaggle_matched.parquet").label
     assert (workspace.root / "data/predictions/kaggle_matched.csv").read_text().split() == [
         "pairID,gold_label",
-        *(f"{k},{label}" for k, label in enumerate(labels, 1)),
+        *(f"{number},{label}" for number, label in enumerate(labels, 1)),
     ]
 
 
-def test_xnli_in_every_language_by_both_kinds_of_translator(make, tmp_path):
-    workspace = make("xnli")
+def test_xnli_in_every_language_by_both_kinds_of_translator(make_workspace, tmp_path):
+    workspace = make_workspace("xnli")
     workspace.stages()
     splits = [f"xnli_{part}_{language}" for part in ("dev", "test") for language in DOG]
     scores, translation = workspace.metrics("evaluate"), workspace.metrics("translate")
@@ -65,8 +65,8 @@ def test_xnli_in_every_language_by_both_kinds_of_translator(make, tmp_path):
     assert translation["xnli_test_sw"]["chrf"] < translation["xnli_test_zh"]["chrf"] == 100
 
     study = Study(title="", reference="a", seeds=[0], variants={"a": {}})
-    found = build_tables(study, {"a": Results([0], [workspace.root])}, translation)
-    tables = {table.title: table.rows for table in found}
+    built = build_tables(study, {"a": Results([0], [workspace.root])}, translation)
+    tables = {table.title: table.rows for table in built}
     assert [row[0] for row in tables["XNLI"]] == list(DOG)
     assert [row[:3] for row in tables["dev_matched by official tag"]] == [
         ["ANTO", "1", "50.0%"],

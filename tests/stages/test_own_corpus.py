@@ -1,4 +1,4 @@
-"""Folders as people have them, through every stage."""
+"""Every stage on a folder that is laid out like a dataset from the Hugging Face hub."""
 
 import json
 
@@ -41,8 +41,8 @@ def test_a_download_from_the_hub_with_classes_of_its_own(workspace, nli):
     assert (answer["pair_id"], answer["premise"]) == (7, "'=A dog runs.")
     assert sum(answer[f"p_{label}"] for label in CLASSES.values()) == pytest.approx(1)
     model, test = workspace.root / "data/model", workspace.root / "data/user/test.parquet"
-    found = json.loads(nli("evaluate", test, "--model", model))["accuracy"]
-    assert found == pytest.approx(workspace.metrics("summary")["test"]["accuracy"], abs=1e-6)
+    accuracy = json.loads(nli("evaluate", test, "--model", model))["accuracy"]
+    assert accuracy == pytest.approx(workspace.metrics("summary")["test"]["accuracy"], abs=1e-6)
 
     write(workspace.root / "challenge", challenge_downloads())
     workspace.set({"challenge.sets": ["hans"], "challenge.folder": "challenge"})

@@ -1,4 +1,4 @@
-"""Two CPU processes under torchrun, on loopback."""
+"""Training and parsing in two CPU processes under torchrun, which calls each process a rank."""
 
 import re
 import subprocess
@@ -36,17 +36,18 @@ def workspace(tmp_path):
     return workspace
 
 
-def result(workspace):
+def weights_and_curves(workspace):
+    """Return the trained weights, and the table of losses and accuracies by epoch."""
     curves = pd.read_csv(workspace.root / "metrics/plots/learning.csv")
     return load_file(workspace.root / "data/model/weights.safetensors"), torch.tensor(curves.values)
 
 
-def test_two_ranks_make_the_updates_of_one_and_count_each_pair_once(workspace):
+def test_two_ranks_give_the_same_weights_and_scores_as_one(workspace):
     workspace.stages("train")
-    alone = result(workspace)
+    alone = weights_and_curves(workspace)
     workspace.set({"train.devices": 2})
     workspace.run(TRAIN)
-    torch.testing.assert_close(result(workspace), alone, rtol=0, atol=1e-5)
+    torch.testing.assert_close(weights_and_curves(workspace), alone, rtol=0, atol=1e-5)
 
 
 def test_a_killed_run_leaves_no_rank_and_resumes_to_the_same_weights(workspace):
@@ -62,9 +63,9 @@ def test_a_killed_run_leaves_no_rank_and_resumes_to_the_same_weights(workspace):
     assert not (workspace.root / "data/model").exists()
 
     assert "Resuming at step" in workspace.run(TRAIN)
-    resumed = result(workspace)
+    resumed = weights_and_curves(workspace)
     assert "Resuming" not in workspace.run(TRAIN)
-    torch.testing.assert_close(resumed, result(workspace), rtol=0, atol=0)
+    torch.testing.assert_close(resumed, weights_and_curves(workspace), rtol=0, atol=0)
 
 
 def test_ranks_divide_the_parse(workspace, spacy_model):
@@ -74,11 +75,11 @@ def test_ranks_divide_the_parse(workspace, spacy_model):
         )
     workspace.set({"data.corpus": "folder"})
     workspace.stages("download", "prepare", "translate")
-    local = "--rdzv-backend c10d --rdzv-endpoint 127.0.0.1:0 --local-addr 127.0.0.1"
+    rendezvous = "--rdzv-backend c10d --rdzv-endpoint 127.0.0.1:0 --local-addr 127.0.0.1"
     workspace.environment["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
-    output = workspace.run(f"torchrun {local} --nproc-per-node 2 -m stages.parse")
-    shares = [int(count) for count in re.findall(r"Parsed (\d+) texts", output)]
-    assert len(shares) == 2 and min(shares) > 0 and sum(shares) == 15
+    output = workspace.run(f"torchrun {rendezvous} --nproc-per-node 2 -m stages.parse")
+    texts_by_rank = [int(count) for count in re.findall(r"Parsed (\d+) texts", output)]
+    assert len(texts_by_rank) == 2 and min(texts_by_rank) > 0 and sum(texts_by_rank) == 15
     assert pd.read_parquet(workspace.root / "data/triplets.parquet").text_id.nunique() == 15
 
 
@@ -89,7 +90,7 @@ def test_two_ranks_keep_a_start_that_no_epoch_beats(workspace):
     features.save(workspace.root / "data/features/training")
     workspace.set({"train.optimizer": "adam", "train.eps": 1e-8, "train.epochs": 15})
     workspace.stages("train")
-    start, _ = result(workspace)
+    start, _ = weights_and_curves(workspace)
     (workspace.root / "data/model").rename(workspace.root / "start")
 
     features.splits["train"] = replace(train, label=(train.label + 1) % 3)
@@ -98,4 +99,4 @@ def test_two_ranks_keep_a_start_that_no_epoch_beats(workspace):
     workspace.set({"train.start": "start", "train.devices": 2, "train.epochs": 2, "train.lr": 0.05})
     workspace.run(TRAIN)
     assert workspace.metrics("train")["best_epoch"] == 0
-    torch.testing.assert_close(result(workspace)[0], start, rtol=0, atol=0)
+    torch.testing.assert_close(weights_and_curves(workspace)[0], start, rtol=0, atol=0)

@@ -1,4 +1,4 @@
-"""The paper's preset through every stage, against a loopback server."""
+"""The preset `snli`, with Stanza and GloVe, through every stage. Downloads come from loopback."""
 
 import shutil
 
@@ -46,7 +46,7 @@ def test_every_stage(workspace, server, tmp_path):
         if split == "hans":
             likeliest = likeliest.where(likeliest == "entailment", "non-entailment")
         assert (likeliest == rows.label).all()
-        if split in ("hans", "breaking_nli"):  # each has one pair in a group
+        if split in ("hans", "breaking_nli"):  # Their test files have one pair in each group.
             groups = rows.genre + " " + rows.gold_label if split == "hans" else rows.gold_label
             assert score["accuracy_by"] == dict(
                 zip(groups, rows.label == rows.gold_label, strict=True)

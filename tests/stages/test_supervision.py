@@ -1,4 +1,7 @@
-"""More corpora, edits, near misses and a teacher, through every stage."""
+"""Additional training data through every stage: extra corpora, generated pairs and a teacher.
+
+Generated pairs are edits, which a rule labels, or near misses, which the teacher model labels.
+"""
 
 import numpy as np
 import pytest
@@ -17,10 +20,11 @@ ARCS = {"model.name": "arcs", "model.word_dim": 128, "model.context_hidden": 64}
 
 
 def rows(nouns):
-    deeds = [
-        (f"The {x} pushes a red cart.", f"The {x} pushes.", "entailment") for x in nouns.split()
+    transitive = [
+        (f"The {noun} pushes a red cart.", f"The {noun} pushes.", "entailment")
+        for noun in nouns.split()
     ]
-    return deeds + toy_rows(nouns)
+    return transitive + toy_rows(nouns)
 
 
 def test_nothing_made_from_dev_or_test_enters_training(tmp_path, loaded_parser, capsys):
@@ -32,7 +36,7 @@ def test_nothing_made_from_dev_or_test_enters_training(tmp_path, loaded_parser, 
         "data/user/train.csv": table(rows("man woman girl")),
         "data/user/dev.csv": table(rows("wizard witch")),
         "data/user/test.csv": table(rows("zebra")),
-        "more/train.csv": table(rows("boy zebra wizard")),  # of which only the boy is new
+        "more/train.csv": table(rows("boy zebra wizard")),  # Only the boy is not in dev or test.
         "more/test.csv": table(rows("yak")),
         "two-way.csv": table([("A fox hides.", "A fox sings.", "not_entailment")]),
     }
@@ -41,13 +45,13 @@ def test_nothing_made_from_dev_or_test_enters_training(tmp_path, loaded_parser, 
 
     train = Features.load(workspace.root / "data/features/training").splits["train"]
     assert not {"wizard", "witch", "zebra", "yak"} & {word.lower() for word in train.vocabulary}
-    made = workspace.metrics("augment")
-    counts = [17, sum(made["edits"].values()), sum(made["near_misses"].values())]
-    assert [(train.source == x).sum() for x in (WRITTEN, EDIT, NEAR_MISS)] == counts
+    generated = workspace.metrics("augment")
+    counts = [17, sum(generated["edits"].values()), sum(generated["near_misses"].values())]
+    assert [(train.source == source).sum() for source in (WRITTEN, EDIT, NEAR_MISS)] == counts
     assert min(counts) > 5 and train.label[16] == NOT_FIRST
     assert (train.teacher.sum(1) > 0).tolist() == (train.source != EDIT).tolist()
-    missed = train.source == NEAR_MISS
-    assert train.label[missed].tolist() == train.teacher[missed].argmax(1).tolist()
+    is_near_miss = train.source == NEAR_MISS
+    assert train.label[is_near_miss].tolist() == train.teacher[is_near_miss].argmax(1).tolist()
     assert len(read_json(workspace.root / "data/model/model.json")["labels"]) == 3
     card = (workspace.root / "data/model/README.md").read_text()
     assert "| Trained on | `two-way.csv` | 1 | Unknown: check its licence |" in card
@@ -55,10 +59,10 @@ def test_nothing_made_from_dev_or_test_enters_training(tmp_path, loaded_parser, 
     assert "The teacher: `teacher`" in card and "chosen knowing HANS" in card
     scores = workspace.metrics("evaluate")
     assert list(scores) == ["train", "dev", "test", "edits_of_dev"]
-    assert scores["edits_of_dev"]["accuracy_by"].keys() == made["edits_of_dev"].keys()
+    assert scores["edits_of_dev"]["accuracy_by"].keys() == generated["edits_of_dev"].keys()
 
-    bare = train.supervised([WRITTEN], taught=False)
-    assert bare.teacher is None and np.array_equal(bare.label, train.label[:17])
+    corpus_only = train.supervised([WRITTEN], taught=False)
+    assert corpus_only.teacher is None and np.array_equal(corpus_only.label, train.label[:17])
     capsys.readouterr()
     workspace.stages("teach")
     assert capsys.readouterr().err.count("The teacher read 0 new pairs") == 3
@@ -84,5 +88,5 @@ def test_extra_files_take_the_label_map_and_the_spelling_of_train(tmp_path):
     pairs = [("A dog runs.", "It moves.", "follows"), ("A dog runs.", "It sits.", "clash")]
     write(tmp_path, {"more.csv": table(pairs)})
     settings = DataSettings(extra=[str(tmp_path / "more.csv")], label_map={"clash": "conflicts"})
-    found = read_extra(settings, None, ["Conflicts", "Follows"])
-    assert found.pairs["label"].to_pylist() == ["Follows", "Conflicts"]
+    extra = read_extra(settings, None, ["Conflicts", "Follows"])
+    assert extra.pairs["label"].to_pylist() == ["Follows", "Conflicts"]

@@ -18,7 +18,9 @@ from nli.pipeline.params import apply_preset, read_params
 from nli.pipeline.workspace import Workspace as StageWorkspace
 
 PROJECT = Path(__file__).parents[2]
+# Optional data files beside the checkout. Tests that need them skip if they are missing.
 SHARED = PROJECT.parent / "shared"
+# The files and folders that the pipeline needs in order to run.
 COPIED = ["nli", "stages", "dvc.yaml", "params.yaml", ".gitignore", ".dvcignore", ".dvc/config"]
 COPIED += ["hub.lock", ".dvc/.gitignore", "data/user/.gitignore", "data/watched/.gitignore"]
 STAGES = list(YAML(typ="safe").load(PROJECT / "dvc.yaml")["stages"])

@@ -1,3 +1,5 @@
+"""The training loop, on small random data."""
+
 import signal
 import subprocess
 import sys
@@ -44,7 +46,7 @@ def test_the_seed_decides_the_result(tmp_path):
 @pytest.mark.parametrize(
     "settings", [{"optimizer": "adam"}, {"optimizer": "adadelta", "lr": 1.0, "eps": 1e-5}]
 )
-def test_it_overfits_a_few_pairs(settings, tmp_path):
+def test_the_trainer_overfits_a_few_pairs(settings, tmp_path):
     arrays = random_arrays(0, pairs=10)
     features = Features({"train": arrays, "dev": arrays}, ORIGIN)
     run = trainer(features, MODEL.model_copy(update={"dropout": 0}), epochs=30, **settings)
@@ -52,7 +54,7 @@ def test_it_overfits_a_few_pairs(settings, tmp_path):
     assert run.history.epochs[0]["dev_accuracy"] < run.history.best["dev_accuracy"] == 1
 
 
-def test_it_stops_early_and_returns_the_best_epoch(tmp_path):
+def test_the_trainer_stops_early_and_returns_the_best_epoch(tmp_path):
     run = trainer(epochs=50, patience=3)
     model = run.run(tmp_path / "c.pt")
     accuracies = [epoch["dev_accuracy"] for epoch in run.history.epochs]
@@ -69,7 +71,7 @@ def test_it_stops_early_and_returns_the_best_epoch(tmp_path):
     )
 
 
-def test_it_is_handed_its_loss_and_model(tmp_path):
+def test_the_trainer_uses_the_loss_and_the_model_that_it_is_given(tmp_path):
     given = trainer()
     given.model.load_state_dict({"q.2.bias": torch.tensor([0.0, 9.0, 0.0])}, strict=False)
 
@@ -88,7 +90,7 @@ def test_a_diverging_run_is_refused(tmp_path):
         trainer(lr=1e30).run(tmp_path / "c.pt")
 
 
-def test_the_rate_rises_holds_and_falls():
+def test_the_learning_rate_warms_up_stays_constant_and_decays():
     settings = TrainSettings(lr=1.0, warmup_steps=2, decay=0.5)
     assert [learning_rate(settings, k, 8) for k in range(8)] == [0.5, 1, 1, 1, 1, 0.75, 0.5, 0.25]
     constant = TrainSettings(lr=1.0, warmup_steps=0, decay=0)
@@ -96,6 +98,7 @@ def test_the_rate_rises_holds_and_falls():
 
 
 def long_run(optimizer):
+    """Return a trainer that saves a checkpoint after every step, and is slow enough to kill."""
     model = MODEL.model_copy(update={"hidden": 32}) if optimizer == "muon" else MODEL
     return trainer(
         random_features(200), model, batch_size=7, optimizer=optimizer, checkpoint_seconds=0
@@ -113,34 +116,38 @@ def test_a_killed_run_resumes_within_the_epoch_to_the_same_weights(optimizer, ki
         f"t.long_run({optimizer!r}).run(pathlib.Path({str(checkpoint)!r}))"
     )
 
-    def step():
+    def saved_step():
         return torch.load(checkpoint)["history"]["step"] if checkpoint.exists() else 0
 
     with subprocess.Popen([sys.executable, "-c", program], cwd=PROJECT) as process:
-        while step() < kill_after and process.poll() is None:
+        while saved_step() < kill_after and process.poll() is None:
             time.sleep(0.01)
         process.kill()
     assert process.returncode == -signal.SIGKILL
-    killed_at = step()
+    killed_at = saved_step()
 
-    whole = long_run(optimizer)
-    whole.run(tmp_path / "whole.pt")
+    uninterrupted = long_run(optimizer)
+    uninterrupted.run(tmp_path / "uninterrupted.pt")
     resumed = long_run(optimizer)
     steps, take_step = [], resumed.step
     resumed.step = lambda pairs: steps.append(take_step(pairs))
     resumed.run(checkpoint)
-    assert 0 < len(steps) == whole.history.step - killed_at
-    assert resumed.history.epochs == whole.history.epochs
-    assert torch.equal(weights(resumed), weights(whole))
+    assert 0 < len(steps) == uninterrupted.history.step - killed_at
+    assert resumed.history.epochs == uninterrupted.history.epochs
+    assert torch.equal(weights(resumed), weights(uninterrupted))
 
 
 def test_calibration_divides_the_logits_and_fits_dev_better(tmp_path):
     plain, scaled = trainer(), trainer(calibrate=True)
     [dev] = plain.dev[:1]
-    before, after = (predict_logits(x.run(tmp_path / f"{id(x)}.pt"), dev) for x in (plain, scaled))
+    before, after = (
+        predict_logits(run.run(tmp_path / f"{id(run)}.pt"), dev) for run in (plain, scaled)
+    )
     assert scaled.history.temperature != 1
     torch.testing.assert_close(after * scaled.history.temperature, before)
-    losses = [torch.nn.functional.cross_entropy(x, dev.label[:-1]) for x in (before, after)]
+    losses = [
+        torch.nn.functional.cross_entropy(logits, dev.label[:-1]) for logits in (before, after)
+    ]
     assert losses[1] < losses[0]
 
 
@@ -153,7 +160,7 @@ def test_the_lower_loss_breaks_a_tie_in_accuracy():
     assert History(start=start, epochs=epochs).best["epoch"] == 2
 
 
-def test_a_start_that_no_epoch_beats_is_kept_through_patience_and_a_resume(tmp_path, capsys):
+def test_unbeaten_initial_weights_are_kept_after_resuming_and_early_stopping(tmp_path, capsys):
     dev = random_arrays(0, pairs=10)
     learnt = trainer(Features({"train": dev, "dev": dev}, ORIGIN), epochs=30)
     learnt.run(tmp_path / "start.pt")
