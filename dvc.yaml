@@ -34,6 +34,7 @@ stages:
       - ${nli}/formats
       - ${nli}/store/locate.py
       - ${nli}/store/ready
+      - ${nli}/store/target.py
       - ${nli}/text/cleaning
       - ${nli}/text/syntax
       - ${nli}/text/vectors
@@ -152,7 +153,15 @@ stages:
       - ${nli}/core
       - ${nli}/corpus
       - ${nli}/formats
-      - ${nli}/store/classifier.py
+      - ${nli}/models
+      - ${nli}/nn
+      - ${nli}/store
+      - ${nli}/text/arrays.py
+      - ${nli}/text/cleaning
+      - ${nli}/text/encode_pairs.py
+      - ${nli}/text/spans.py
+      - ${nli}/text/syntax
+      - ${nli}/text/vectors
       - ${nli}/training/augment/teacher.py
     outs:
       - data/taught
@@ -178,7 +187,9 @@ stages:
       - ${nli}/formats
       - ${nli}/text/arrays.py
       - ${nli}/text/encode.py
+      - ${nli}/text/encode_pairs.py
       - ${nli}/text/syntax/spacy_model.py
+      - ${nli}/text/syntax/tree.py
       - ${nli}/text/vectors
       - ${nli}/training/supervision.py
     outs:
@@ -199,6 +210,7 @@ stages:
       - ${nli}/corpus/label_match.py
       - ${nli}/corpus/labels.py
       - ${nli}/corpus/roles.py
+      - ${nli}/corpus/settings.py
       - ${nli}/models
       - ${nli}/nn
       - ${nli}/store
@@ -240,7 +252,6 @@ stages:
       - ${nli}/text/arrays.py
       - ${nli}/text/cleaning
       - ${nli}/text/spans.py
-      - ${nli}/training/start.py
     outs:
       - data/predictions
       - metrics/evaluate.json: {cache: false}

@@ -68,8 +68,8 @@ augment:
   # many of each kind to generate.
   near_misses: 0
 teacher:
-  # A Hugging Face NLI classifier, by name or folder, whose label probabilities the new model
-  # learns to match (knowledge distillation).
+  # An NLI model whose label probabilities the new model learns to match (knowledge distillation):
+  # a name on the Hugging Face hub, a model folder, or ready (the one that ships with the package).
   model: null
 vectors:
   # The static word vectors: spacy, glove.840B, or a file in GloVe's text format.
@@ -164,8 +164,8 @@ train:
   clip: 5.0
   # Whether to calibrate the probabilities on dev by temperature scaling. It changes no label.
   calibrate: false
-  # A limit on memory: the maximum sum of premise length times hypothesis length, in words, over
-  # the pairs of one forward pass. A larger batch is split up, and its gradients are accumulated.
+  # A limit on memory: about how many (premise word, hypothesis word) combinations one forward pass
+  # may hold. A larger batch is split up, and its gradients are accumulated.
   budget: 20000
   # The number of local GPUs, or of CPU processes, that each batch is divided among.
   devices: 1

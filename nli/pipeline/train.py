@@ -12,18 +12,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
 import torch
 
 from nli.core.files import write_json
 from nli.core.progress import say
 from nli.corpus.archives import CORPORA
 from nli.corpus.columns import LABELLED
-from nli.corpus.records import Record
 from nli.errors import InputError
 from nli.formats.memory import table_of
 from nli.formats.write import write_jsonl
-from nli.inference.source import named_values
+from nli.inference.source import values_by_name
 from nli.pipeline.params import Params, preset_params, strict_params
 from nli.pipeline.scratch import scratch_folder
 from nli.pipeline.stages import (
@@ -42,7 +40,7 @@ from nli.pipeline.stages import train as train_stage
 from nli.pipeline.workspace import Workspace
 from nli.predictor import Pairs, Predictor
 from nli.store.locate import READY
-from nli.store.network import Bundle
+from nli.store.network import Network
 from nli.store.target import check_target
 from nli.text.vectors.settings import NAMED_SOURCES
 
@@ -55,7 +53,7 @@ PATH_SETTINGS: dict[str, Collection[str]] = {
     "data.extra": CORPORA,
     "xnli.translator": ["official"],
     "model.encoder": [],
-    "teacher.model": [],
+    "teacher.model": [READY],
     "download.folder": [],
     "challenge.folder": [],
     "xnli.folder": [],
@@ -130,7 +128,7 @@ def _run_stages(params: Params, workspace: Workspace, target: Path) -> None:
 def _save_model(trained: Path, target: Path) -> None:
     """Save the model in `trained` to `target`. If that fails, move it to a folder that stays."""
     try:
-        Bundle.load(trained).save(target)
+        Network.load(trained).save(target)
     except (InputError, OSError) as error:
         kept = shutil.move(trained, tempfile.mkdtemp(prefix="rhd-nli-model-"))
         raise InputError(
@@ -157,9 +155,9 @@ def _write_corpus(corpus: Path, splits: Mapping[str, Pairs | None]) -> None:
     corpus.mkdir(parents=True)
     for name, pairs in splits.items():
         if pairs is not None:
-            rows = (named_values(Record("", row, {})) for row in table_of(pairs, LABELLED).rows)
+            rows = (values_by_name(row) for row in table_of(pairs, LABELLED).rows)
             with (corpus / f"{name}.jsonl").open("wb") as file:
-                write_jsonl(file, rows, pa.schema([]))
+                write_jsonl(file, rows, {})
 
 
 def _with_argument_names(message: str, corpus: Path) -> str:

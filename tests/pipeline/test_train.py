@@ -20,7 +20,7 @@ from nli.core.processes import usable_cores
 from nli.errors import InputError
 from nli.pipeline.train import _merged_settings, _save_model
 from nli.store.locate import SHIPPED
-from nli.store.network import Bundle
+from nli.store.network import Network
 from tests.support.data import toy_rows
 from tests.support.workspace import PROJECT
 
@@ -56,12 +56,12 @@ def test_a_thread_trains_into_the_current_folder(tmp_path, monkeypatch, spacy_mo
 def test_a_model_whose_target_is_lost_is_kept_elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    Bundle.load(SHIPPED).save(Path("data/model"))
+    Network.load(SHIPPED).save(Path("data/model"))
     Path("a-file").touch()
     with pytest.raises(InputError, match="was trained, but could not be saved") as error:
         _save_model(Path("data/model"), tmp_path / "a-file/model")
     [kept] = tmp_path.glob("rhd-nli-model-*/model")
-    assert str(kept) in str(error.value) and Bundle.load(kept)
+    assert str(kept) in str(error.value) and Network.load(kept)
 
 
 def test_a_reserved_name_is_never_a_folder(tmp_path, monkeypatch):

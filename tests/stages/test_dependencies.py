@@ -23,6 +23,15 @@ UNTRACKED_MODULES = {
     "nli.pipeline.release",
     "nli.pipeline.git",
 }
+# These stages open models only to run them on arrays. They never reach the modules with which a
+# model parses and encodes raw text, so an edit to the parser does not by itself retrain a model.
+STAGES_WITHOUT_TEXT = {"stages.train", "stages.evaluate"}
+RAW_TEXT_MODULES = {
+    "nli.store.resources",
+    "nli.text.encode_pairs",
+    "nli.text.syntax.tree",
+    "nli.text.vectors.lookup",
+}
 
 
 def imported_names(node, package):
@@ -41,11 +50,14 @@ def imported_names(node, package):
 
 def imported_files(module):
     """Return the project's files that `module` imports, directly or not, even in functions."""
+    skipped = set(UNTRACKED_MODULES)
+    if module in STAGES_WITHOUT_TEXT:
+        skipped |= RAW_TEXT_MODULES
     files, pending = set(), [module]
     while pending:
         module = pending.pop()
         path = Path(module.replace(".", "/") + ".py")
-        if module not in UNTRACKED_MODULES and path not in files and (PROJECT / path).is_file():
+        if module not in skipped and path not in files and (PROJECT / path).is_file():
             files.add(path)
             tree = ast.parse((PROJECT / path).read_text())
             pending += imported_names(tree, package=module.rpartition(".")[0])

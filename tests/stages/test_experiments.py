@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from nli.errors import InputError
-from nli.store.network import Description
+from nli.store.description import Description
 from tests.support.data import glove_text, json_lines, toy_rows
 from tests.support.files import write
 from tests.support.workspace import ScratchProject

@@ -15,8 +15,9 @@ from nli.nn.output import output_weights
 from nli.nn.scoring import predict_logits
 from nli.pipeline.params import apply_preset
 from nli.store.locate import locate
-from nli.store.network import Bundle
-from nli.training.start import open_start
+from nli.store.network import Network, dataset_for
+from nli.store.opening import open_model
+from nli.training.start import build_from_start, describe_fine_tuned
 from tests.support.data import random_features, toy_rows
 from tests.support.files import table, write
 from tests.support.models import save_model
@@ -80,19 +81,19 @@ def test_a_split_with_a_pair_too_long_for_the_start_gets_no_score_before(workspa
 def test_other_labels_change_only_the_output_layer(variant, spacy_model, tmp_path):
     features = random_features()
     width = features.splits["train"].vectors.shape[1]
-    start = open_start(str(save_model(tmp_path / "m", spacy_model, variant, vector_width=width)))
+    start = open_model(str(save_model(tmp_path / "m", spacy_model, variant, vector_width=width)))
 
     def logits(labels):
-        description = start.describe(
-            replace(features, origin=features.origin | {"labels": labels}), 0.0
+        description = describe_fine_tuned(
+            start, replace(features, origin=features.origin | {"labels": labels}), 0.0
         )
-        model = start.build(description)
-        outputs, old = output_weights(model), start.bundle.model.state_dict()
+        model, _ = build_from_start(start, description)
+        outputs, old = output_weights(model), start.network.module.state_dict()
         assert all(
             name in outputs or torch.equal(weight, old[name])
             for name, weight in model.state_dict().items()
         )
-        return predict_logits(model, description.dataset(features.splits["train"]))
+        return predict_logits(model, dataset_for(description, features.splits["train"]))
 
     entailment, neutral, contradiction = logits(start.labels).T
     expected = torch.stack([entailment, (neutral + contradiction) / 2], 1)
@@ -131,7 +132,7 @@ def test_one_call_fine_tunes_on_a_frame_with_labels_of_its_own(tmp_path, monkeyp
     assert model.labels == ["clash", "fine"] and model.evaluate(frame[15:])["accuracy"] == 1
     assert "has other labels" in capsys.readouterr().err
     assert sorted(path.name for path in tmp_path.iterdir()) == ["mine", "start"]
-    assert Bundle.load(tmp_path / "mine").description.training["data"]["dev"] == {"dev.jsonl": 3}
+    assert Network.load(tmp_path / "mine").description.training["data"]["dev"] == {"dev.jsonl": 3}
 
     with pytest.raises(InputError, match=r"^train, row 2: the premise is empty"):
         nli.train([("a", "b", "neutral"), (" ", "b", "neutral")], "other")
@@ -152,7 +153,7 @@ def test_the_start_is_saved_if_every_epoch_is_worse(workspace, capsys):
     assert metrics["best_epoch"] == 0 and metrics["dev_accuracy"] == metrics["start_dev_accuracy"]
     assert "kept epoch 0 of 2" in (model / "README.md").read_text()
     saved, start = (
-        Bundle.load(folder).model.state_dict() for folder in (model, locate("ready").folder)
+        Network.load(folder).module.state_dict() for folder in (model, locate("ready").folder)
     )
     torch.testing.assert_close(saved, start, rtol=0, atol=0)
 
@@ -168,7 +169,7 @@ def test_the_label_map_applies_to_the_labels_of_a_start_from_a_folder(
     dev = workspace.metrics("evaluate")["dev"]
     assert dev["accuracy_before"] == workspace.metrics("train")["start_dev_accuracy"]
     old, new = (
-        output_weights(Bundle.load(folder).model)
+        output_weights(Network.load(folder).module)
         for folder in (start, workspace.root / "data/model")
     )
     torch.testing.assert_close(new, {name: rows.flip(0) for name, rows in old.items()})

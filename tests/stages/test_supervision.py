@@ -90,3 +90,18 @@ def test_extra_files_take_the_label_map_and_the_spelling_of_train(tmp_path):
     settings = DataSettings(extra=[str(tmp_path / "more.csv")], label_map={"clash": "conflicts"})
     extra = read_extra(settings, None, ["Conflicts", "Follows"])
     assert extra.pairs["label"].to_pylist() == ["Follows", "Conflicts"]
+
+
+def test_the_shipped_model_can_be_the_teacher(tmp_path, loaded_parser):
+    settings = {"data.corpus": "folder", "teacher.model": "ready"}
+    workspace = ScratchProject.of_checkout(tmp_path, "sample", settings)
+    write(workspace.root, {"data/user/train.csv": table(toy_rows("dog cat man woman"))})
+    workspace.stages("download", "prepare", "augment", "teach")
+    metrics = workspace.metrics("teach")
+    assert metrics["teacher"] == "ready" and metrics["train"]["agreement"] > 0.5
+
+
+def test_a_missing_teacher_is_refused_before_any_work(tmp_path):
+    workspace = ScratchProject.of_checkout(tmp_path, "sample", {"teacher.model": "data/typo"})
+    with pytest.raises(InputError, match="There is no model folder"):
+        workspace.stages("download")

@@ -32,10 +32,13 @@ def run(params: Params, workspace: Workspace) -> None:
     challenges = challenge_files(params.challenge, params.data, params.download)
     xnli = xnli_files(params.xnli, params.download)
     extras = extra_files(params.data)
-    models = _models_by_role(params)
+    models = {"translator": _translator_name(params), "encoder": params.model.pretrained}
     identities = {
         role: _model_identity(name, role, workspace.hub_lock) for role, name in models.items()
     }
+    teacher = None
+    if params.teacher.model:
+        teacher = _locate_teacher(params.teacher.model, workspace.hub_lock)
     corpus = _fetch_corpora(params)
     tags = _fetch_multinli_tags(params) if params.data.corpus == "multinli" else None
     parser = fetch_parser(params.parser.name, params.download)
@@ -54,7 +57,7 @@ def run(params: Params, workspace: Workspace) -> None:
             "encoder": identities["encoder"],
             "start": _start_identity(start) if start else None,
         },
-        workspace.teacher_source: {"teacher": identities["teacher"]},
+        workspace.teacher_source: {"teacher": _teacher_identity(teacher) if teacher else None},
     }
     for folder, record in records.items():
         with replacing_folder(folder) as draft:
@@ -69,8 +72,9 @@ def run(params: Params, workspace: Workspace) -> None:
     users_files = list(extras)
     for name in filter(None, models.values()):
         users_files += local_files(name)
-    if start and start.is_users_folder:
-        users_files += start.files
+    for model in teacher, start:
+        if model and model.is_users_folder:
+            users_files += model.files
     if params.vectors.file:
         users_files.append(params.vectors.file)
     if params.challenge.folder:
@@ -84,14 +88,25 @@ def run(params: Params, workspace: Workspace) -> None:
     workspace.write_metrics("download", metrics)
 
 
-def _models_by_role(params: Params) -> dict[str, str | None]:
-    """Return the name or folder of the model for each role, or None if the run needs none."""
-    needs_translator = params.xnli.foreign and params.xnli.translator != "official"
-    return {
-        "translator": params.xnli.translator if needs_translator else None,
-        "encoder": params.model.pretrained,
-        "teacher": params.teacher.model,
-    }
+def _translator_name(params: Params) -> str | None:
+    """Return the name or folder of the translation model, or None if the run needs none."""
+    if params.xnli.foreign and params.xnli.translator != "official":
+        return params.xnli.translator
+    return None
+
+
+def _locate_teacher(name: str, hub_lock: Path) -> Located:
+    """Find the teacher, which is the model whose label probabilities training will learn from."""
+    teacher = locate(name, hub_lock, "teacher")
+    if not teacher.is_classifier:
+        teacher.described()  # This raises an error if the folder is missing or holds no model.
+    return teacher
+
+
+def _teacher_identity(teacher: Located) -> list[str]:
+    """Return the teacher's name, with its commit if it is on the hub, and a hash of its files."""
+    files = [] if teacher.is_on_hub else teacher.files
+    return [teacher.name, fingerprint(files)]
 
 
 def _model_identity(name: str | None, role: str, hub_lock: Path) -> list[str] | None:

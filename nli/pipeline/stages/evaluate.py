@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from nli.core.device import best_device
 from nli.core.tables import read_splits, write_splits
 from nli.corpus.label_match import LabelMatch
 from nli.corpus.overlap import shared_pairs_by_split
@@ -21,17 +20,16 @@ from nli.evaluation.splits import figures, prediction_table, summary, write_answ
 from nli.pipeline.params import Params
 from nli.pipeline.workspace import Workspace
 from nli.store.card import IN_DISTRIBUTION, saw_edits
-from nli.store.network import Bundle
+from nli.store.model import Model
+from nli.store.opening import open_model
 from nli.text.arrays import Arrays, Features
-from nli.training.start import Start, open_start
 
 Metrics = dict[str, dict[str, Any]]  # each split's metrics, by the name of the split
 
 
 def run(params: Params, workspace: Workspace) -> None:
     """Score `workspace.model` as `params` says, and write its predictions, metrics and plots."""
-    model = Bundle.load(workspace.model)
-    labels = model.description.labels
+    model = open_model(workspace.model)
     all_splits = workspace.read_pairs(with_augmented=True)
     # Of the splits that were trained on, only the corpus's own is scored.
     splits = {
@@ -46,7 +44,7 @@ def run(params: Params, workspace: Workspace) -> None:
     confusion_rows, breakdown_rows = [], []
     for name, table in predictions.items():
         if has_labels(splits[name]):
-            results = figures(name, table, labels)
+            results = figures(name, table, model.labels)
             metrics[name] = results.metrics
             confusion_rows += results.confusion
             breakdown_rows += results.breakdown
@@ -60,8 +58,10 @@ def run(params: Params, workspace: Workspace) -> None:
     for name in choosing_splits(metrics):
         metrics[name]["chose_the_epoch"] = True
     if params.train.start:
-        start = open_start(params.train.start, workspace.hub_lock, params.data.label_map)
-        match = LabelMatch(start.labels, labels)
+        start = open_model(
+            params.train.start, lock=workspace.hub_lock, label_map=params.data.label_map
+        )
+        match = LabelMatch(start.labels, model.labels)
         if can_compare(match):
             compared = _score_start(start, match, splits, arrays, predictions, workspace)
             for name, start_metrics in compared.items():
@@ -74,7 +74,7 @@ def run(params: Params, workspace: Workspace) -> None:
     _report_accuracies(metrics, all_splits, workspace)
     # The rules that generate edits were written with these two challenge sets in mind, so a model
     # that was trained on edits has an advantage on them.
-    if metrics.keys() & {"hans", "med"} and saw_edits(model.description.training):
+    if metrics.keys() & {"hans", "med"} and saw_edits(model.training):
         workspace.report(IN_DISTRIBUTION)
     dev_metrics = [metrics[name] for name in choosing_splits(metrics)]
     if params.train.start and (warning := warning_if_worse(dev_metrics, params.train.start)):
@@ -84,7 +84,7 @@ def run(params: Params, workspace: Workspace) -> None:
 
 
 def _predict(
-    model: Bundle,
+    model: Model,
     splits: dict[str, pa.Table],
     arrays: dict[str, Arrays],
     params: Params,
@@ -98,15 +98,15 @@ def _predict(
         if name == TRAIN:
             shuffled = np.random.default_rng(params.data.seed).permutation(rows)
             rows = np.sort(shuffled[: params.evaluate.train_sample])
-        probabilities = model.probabilities(arrays[name].select(rows), best_device())
+        probabilities = model.split_probabilities(arrays[name].select(rows))
         rule_tags = tags[name]["rule_tags"] if name in tags else pa.nulls(len(rows), pa.string())
         tagged = pairs.take(rows).append_column("rule_tags", rule_tags)
-        predictions[name] = prediction_table(tagged, probabilities, model.description.labels)
+        predictions[name] = prediction_table(tagged, probabilities, model.labels)
     return predictions
 
 
 def _score_start(
-    start: Start,
+    start: Model,
     match: LabelMatch,
     splits: dict[str, pa.Table],
     arrays: dict[str, Arrays],
@@ -122,7 +122,7 @@ def _score_start(
         if not has_labels(splits[name]):
             continue
         try:
-            before = start.probabilities(arrays[name])
+            before = start.split_probabilities(arrays[name])
         except InputError as error:
             # A Hugging Face classifier refuses a pair that is longer than its maximum length,
             # though the model that was fine-tuned from it can read that pair.

@@ -29,23 +29,26 @@ def _run_teacher(name: str, params: Params, workspace: Workspace) -> dict[str, A
     # These are slow to import, and most runs have no teacher.
     import pyarrow as pa
 
-    from nli.core.device import best_device
-    from nli.core.hub.download import pinned_name
     from nli.core.tables import read_splits, write_splits
     from nli.corpus.pairs import check_labels
     from nli.corpus.roles import EXTRA, NEAR_MISSES, TRAIN
-    from nli.store.classifier import Classifier
-    from nli.training.augment.teacher import agreement, answers
+    from nli.store.opening import open_model
+    from nli.training.augment.teacher import agreement, teacher_probabilities
 
-    name = pinned_name(name, "teacher", workspace.hub_lock)
-    teacher = Classifier(name, "teacher", best_device(), params.data.label_map)
+    teacher = open_model(
+        name,
+        role="teacher",
+        lock=workspace.hub_lock,
+        label_map=params.data.label_map,
+        downloads=params.download,
+    )
     splits = read_splits(workspace.pairs) | read_splits(workspace.augmented)
     check_labels(splits[TRAIN], teacher.labels, "the teacher has")
     tables, metrics = {}, {}
     for split in (TRAIN, EXTRA, NEAR_MISSES):
         if split not in splits:
             continue
-        probabilities = answers(teacher, splits[split], workspace.work / "teach")
+        probabilities = teacher_probabilities(teacher, splits[split], workspace.work / "teach")
         tables[split] = pa.table(dict(zip(teacher.labels, probabilities.T, strict=True)))
         metrics[split] = agreement(splits[split], probabilities, teacher.labels)
         if too_long := metrics[split]["too_long"]:

@@ -19,11 +19,14 @@ from nli.corpus.roles import EDITS, NEAR_MISSES, TRAIN
 from nli.pipeline.params import Params
 from nli.pipeline.release import clone_environment, source_files
 from nli.pipeline.workspace import Workspace
-from nli.store.network import Bundle, Description
+from nli.store.description import Description
+from nli.store.model import Model
+from nli.store.network import Network
+from nli.store.opening import open_model
 from nli.text.arrays import EDIT, NEAR_MISS, WRITTEN, Arrays, Features
 from nli.training.assemble import assemble
 from nli.training.launch import launch
-from nli.training.start import Start, open_start
+from nli.training.start import describe_fine_tuned
 from nli.training.trainer import History
 
 # The code, within the package, that determines the trained weights. After an edit to any of it,
@@ -53,7 +56,9 @@ def _train(params: Params, workspace: Workspace, ranks: Ranks) -> None:
     features.splits[TRAIN] = _selected_training_data(features.splits[TRAIN], params)
     start = None
     if params.train.start:
-        start = open_start(params.train.start, workspace.hub_lock, params.data.label_map)
+        start = open_model(
+            params.train.start, lock=workspace.hub_lock, label_map=params.data.label_map
+        )
     description = _describe_model(features, start, params)
     trainer = assemble(features, description, params.train, start)
     del features, start  # This frees memory: the trainer has its own copies, on its device.
@@ -67,7 +72,7 @@ def _train(params: Params, workspace: Workspace, ranks: Ranks) -> None:
         if ranks.world > 1:
             machine = f"{ranks.world} x {machine}"
         module = trainer.run(checkpoint)
-        network = Bundle(description.noting(**_best_epoch(trainer.history)), module)
+        network = Network(description.noting(**_best_epoch(trainer.history)), module)
         network.save(workspace.model)
         _write_metrics(trainer.history, network.parameters, machine, workspace)
         checkpoint.unlink()
@@ -104,12 +109,12 @@ def _selected_training_data(train: Arrays, params: Params) -> Arrays:
     return train.supervised(sources, bool(params.teacher.model))
 
 
-def _describe_model(features: Features, start: Start | None, params: Params) -> Description:
+def _describe_model(features: Features, start: Model | None, params: Params) -> Description:
     """Return the content of the new model's `model.json`, apart from the results of training."""
     if start is None:
         description = Description.of(features, params.model)
     else:
-        description = start.describe(features, params.model.dropout)
+        description = describe_fine_tuned(start, features, params.model.dropout)
 
     # The model card credits only the data and the teacher that this run really uses.
     data = dict(description.training.get("data", {}))
