@@ -194,7 +194,7 @@ class Batch(NamedTuple):
 
     @property
     def places(self) -> tuple[Tensor, Tensor]:
-        """Two [all words] tensors: each word's position in its passage, and that one's length."""
+        """Each word's position in its passage, and the passage's length, as [all words] each."""
         position = torch.cat([side.position for side in self.words])
         return position, torch.cat([side.length.take(side.pair) for side in self.words])
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-# PyTorch documents dispatch modes under these names, and exports them nowhere else.
+# PyTorch has no public module for dispatch modes. Prediction and training never import this file.
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 

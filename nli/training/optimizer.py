@@ -50,14 +50,14 @@ def _parameter_groups(model: nn.Module, settings: TrainSettings) -> list[dict[st
                 "params": parameters,
                 "lr": torch.tensor(rate, device=parameters[0].device) if rate_is_tensor else rate,
                 "weight_decay": settings.weight_decay,
-                "scale": rate / settings.lr,  # `set_rate` reads this
+                "scale": rate / settings.lr,  # `set_learning_rate` reads this
                 "orthogonal": members is muon_matrices,  # `Muon` reads this
             }
             groups.append(group)
     return groups
 
 
-def set_rate(optimizer: torch.optim.Optimizer, rate: float) -> None:
+def set_learning_rate(optimizer: torch.optim.Optimizer, rate: float) -> None:
     """Set the learning rate of `optimizer` to `rate`.
 
     A pretrained encoder's weights get that rate times `encoder_lr / lr` from the settings.

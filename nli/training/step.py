@@ -21,7 +21,7 @@ from nli.nn.batch import Dataset, Sizes
 from nli.nn.compiling import compile_step, why_cannot_compile
 from nli.training.buckets import Buckets
 from nli.training.loss import Loss, is_correct
-from nli.training.optimizer import build_optimizer, set_rate
+from nli.training.optimizer import build_optimizer, set_learning_rate
 from nli.training.settings import TrainSettings
 
 
@@ -143,7 +143,7 @@ class Step:
         if self.ddp:
             distributed.all_reduce(totals)
 
-        set_rate(self.optimizer, rate)
+        set_learning_rate(self.optimizer, rate)
         self.update_weights()
         self.optimizer.zero_grad(set_to_none=not self.compiled)
         return totals

@@ -1,4 +1,4 @@
-"""What must hold for every architecture."""
+"""Tests of the properties that every architecture must have."""
 
 import dataclasses
 from pathlib import Path
@@ -24,9 +24,10 @@ PAIRS = np.arange(12)  # some have a one-word premise, hypothesis, or both
 
 
 def gradients(model, batch):
+    """Return the gradient of the loss on `batch` for each trainable weight of `model`, by name."""
     loss = cross_entropy(model(batch).logits, batch.label)
-    names, weights = zip(*(x for x in model.named_parameters() if x[1].requires_grad), strict=True)
-    return dict(zip(names, torch.autograd.grad(loss, weights), strict=True))
+    weights = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
+    return dict(zip(weights, torch.autograd.grad(loss, list(weights.values())), strict=True))
 
 
 def test_a_pair_scores_the_same_alone_and_in_any_batch(variant):
@@ -35,22 +36,23 @@ def test_a_pair_scores_the_same_alone_and_in_any_batch(variant):
     assert alone.std(0).min() > 1e-4
     for seed in range(4):
         pairs = np.random.default_rng(seed).choice(PAIRS, 3 + 5 * seed)
-        found = predict_logits(model, data, pairs)
-        torch.testing.assert_close(found, alone[pairs], rtol=0, atol=1e-12)
+        actual = predict_logits(model, data, pairs)
+        torch.testing.assert_close(actual, alone[pairs], rtol=0, atol=1e-12)
 
 
-def test_gradients_reach_every_weight_whatever_the_filler_or_kernels(variant, monkeypatch):
+def test_every_weight_gets_a_gradient_that_padding_and_kernels_do_not_change(variant, monkeypatch):
     model, data = random_variant(variant)
-    exact, filled = gradients(model, data.batch(PAIRS)), data.gather(*data.rounded(PAIRS))
+    exact, padded = gradients(model, data.batch(PAIRS)), data.gather(*data.rounded(PAIRS))
     unreached = [name for name, gradient in exact.items() if not gradient.abs().max() > 1e-9]
-    assert [name for name in unreached if "key.bias" not in name] == []  # a softmax cancels those
-    torch.testing.assert_close(gradients(model, filled), exact, rtol=0, atol=1e-11)
-    for module in (compare, packed):  # as on a GPU
+    # The bias of an attention layer's keys has no gradient, because the softmax cancels it.
+    assert [name for name in unreached if "key.bias" not in name] == []
+    torch.testing.assert_close(gradients(model, padded), exact, rtol=0, atol=1e-11)
+    for module in (compare, packed):  # use the plain operations, as a GPU does
         monkeypatch.setattr(module, "is_fused", lambda _: False)
-    torch.testing.assert_close(gradients(model, filled), exact, rtol=0, atol=1e-11)
+    torch.testing.assert_close(gradients(model, padded), exact, rtol=0, atol=1e-11)
 
 
-def test_a_rank_with_no_pairs_adds_nothing(variant):
+def test_a_batch_of_only_padding_gives_zero_gradients(variant):
     model, data = random_variant(variant)
     batch = data.gather(*data.rounded(PAIRS[:0]))
     cross_entropy(model(batch).logits, batch.label, reduction="sum").backward()
@@ -67,7 +69,7 @@ def test_bf16_stays_close_to_float32(variant):
         assert all(gradient.isfinite().all() for gradient in gradients(model, batch).values())
 
 
-def test_it_overfits_a_few_pairs_and_loads_as_it_was_saved(variant, tmp_path):
+def test_the_model_overfits_a_few_pairs_and_loads_as_it_was_saved(variant, tmp_path):
     arrays = random_arrays(0, pairs=8)
     settings = TrainSettings(epochs=40, patience=25, lr=0.01, warmup_steps=0, decay=0)
     features = Features({"train": arrays, "dev": arrays}, ORIGIN)
@@ -79,22 +81,25 @@ def test_it_overfits_a_few_pairs_and_loads_as_it_was_saved(variant, tmp_path):
     network.save(tmp_path / "model")
     loaded = Network.load(tmp_path / "model")
     data = dataset_for(loaded.description, random_arrays(1))
-    if encoder := description.model.pretrained:  # which is stored without its path
+    if encoder := description.model.pretrained:  # a saved model omits the encoder's path
         model = description.model.model_copy(update={"encoder": Path(encoder).name})
         description = description.model_copy(update={"model": model})
     assert loaded.description == description
     assert torch.equal(predict_logits(loaded.module, data), predict_logits(network.module, data))
 
 
-def test_it_reads_the_parse_and_the_premise_only_if_it_should(variant):
+def test_the_model_reads_the_parse_and_the_premise_only_if_it_should(variant):
     arrays = random_features().splits["dev"]
 
-    def notices(**changes):
+    def logits_change(**changes):
         changed = dataclasses.replace(arrays, **changes)
-        before, after = (predict_logits(*random_variant(variant, x)) for x in (arrays, changed))
+        before = predict_logits(*random_variant(variant, arrays))
+        after = predict_logits(*random_variant(variant, changed))
         return not torch.allclose(before, after, rtol=0, atol=1e-12)
 
-    syntactic = variant.get("name", "rhd") in ("rhd", "arcs") and "heads" not in variant
-    assert notices(head=np.full_like(arrays.head, -1)) == syntactic
-    assert notices(relation=np.roll(arrays.relation, 1)) == syntactic
-    assert notices(premise=np.roll(arrays.premise, 1)) == (variant != {"name": "hypothesis-only"})
+    uses_parse = variant.get("name", "rhd") in ("rhd", "arcs") and "heads" not in variant
+    assert logits_change(head=np.full_like(arrays.head, -1)) == uses_parse
+    assert logits_change(relation=np.roll(arrays.relation, 1)) == uses_parse
+    assert logits_change(premise=np.roll(arrays.premise, 1)) == (
+        variant != {"name": "hypothesis-only"}
+    )

@@ -1,3 +1,5 @@
+"""Tests that the models which use no parse equal their slow reference implementations."""
+
 import numpy as np
 import pytest
 import torch
@@ -11,7 +13,9 @@ from tests.support.data import random_arrays
 from tests.support.variants import random_variant
 
 
-@pytest.mark.parametrize("name", [x for x in FAMILIES if x not in ("rhd", "arcs", "cross-encoder")])
+@pytest.mark.parametrize(
+    "name", [name for name in FAMILIES if name not in ("rhd", "arcs", "cross-encoder")]
+)
 def test_logits_and_gradients_equal_the_definition(name):
     arrays = random_arrays(4, pairs=5)
     model, data = random_variant({"name": name}, arrays)
@@ -22,39 +26,43 @@ def test_logits_and_gradients_equal_the_definition(name):
         [slow_models.slow_logits(name, weights, *texts[k : k + 2]) for k in range(0, 10, 2)]
     )
     torch.testing.assert_close(fast, slow, rtol=0, atol=1e-9)
-    ours, theirs = (
-        torch.autograd.grad(x.square().sum(), [*weights.values()]) for x in (fast, slow)
+    fast_gradients, slow_gradients = (
+        torch.autograd.grad(logits.square().sum(), [*weights.values()]) for logits in (fast, slow)
     )
-    torch.testing.assert_close(ours, theirs, rtol=0, atol=1e-9)
+    torch.testing.assert_close(fast_gradients, slow_gradients, rtol=0, atol=1e-9)
 
 
-@pytest.mark.parametrize("opposed", [False, True], ids=["random", "all cosines negative"])
+@pytest.mark.parametrize("opposite_signs", [False, True], ids=["random", "all cosines negative"])
 @pytest.mark.parametrize("strategy", STRATEGIES)
-def test_each_strategy_equals_its_loop(strategy, opposed):
+def test_each_matching_strategy_equals_its_reference(strategy, opposite_signs):
     model, data = random_variant({"name": "bimpm"}, random_arrays(0, lengths=[1, 5, 6, 1, 3, 4]))
     batch, matching = data.batch(np.arange(3)), model.matching
     states, passages = [], []
     for sign, runs in zip((1, -1), batch.words, strict=True):
         words = torch.randn(len(runs.pair), 18, dtype=torch.float64)
-        words = sign * words.abs() if opposed else words
+        words = sign * words.abs() if opposite_signs else words
         passages.append(words.split(runs.length.tolist()))
-        final = torch.stack([torch.cat([x[-1, :9], x[0, 9:]]) for x in passages[-1]])
+        final = torch.stack([torch.cat([text[-1, :9], text[0, 9:]]) for text in passages[-1]])
         states.append(States(words, final))
 
-    for found, sides in zip(matching(*states, batch), (passages, passages[::-1]), strict=True):
+    for actual, sides in zip(matching(*states, batch), (passages, passages[::-1]), strict=True):
         pairs = zip(*sides, strict=True)
         slow = torch.stack(
-            [x for pair in pairs for x in slow_models.matching(*pair, matching.weight)]
+            [row for pair in pairs for row in slow_models.matching(*pair, matching.weight)]
         )
-        found, slow = (x.view(-1, 2, 4, 2)[:, :, STRATEGIES.index(strategy)] for x in (found, slow))
-        torch.testing.assert_close(found, slow, rtol=0, atol=1e-12)
-        assert not opposed or strategy == "attentive" or (found < 0).all()
+        shape = -1, 2, 4, 2  # words, LSTM directions, strategies, perspectives
+        actual, slow = (
+            rows.view(shape)[:, :, STRATEGIES.index(strategy)] for rows in (actual, slow)
+        )
+        torch.testing.assert_close(actual, slow, rtol=0, atol=1e-12)
+        if opposite_signs and strategy != "attentive":
+            assert (actual < 0).all()
 
 
 def test_gesd_equals_its_definition_and_has_a_gradient_at_distance_0():
     torch.manual_seed(0)
     x, y = torch.randn(2, 5, 4, dtype=torch.float64)
     y[0] = x[0]
-    found = gesd(x.requires_grad_(), y)
-    torch.testing.assert_close(found[:, 0], torch.stack(list(map(slow_models.gesd, x, y))))
-    assert torch.autograd.grad(found.sum(), x)[0].isfinite().all()
+    actual = gesd(x.requires_grad_(), y)
+    torch.testing.assert_close(actual[:, 0], torch.stack(list(map(slow_models.gesd, x, y))))
+    assert torch.autograd.grad(actual.sum(), x)[0].isfinite().all()

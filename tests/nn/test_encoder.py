@@ -1,3 +1,5 @@
+"""Tests of a pretrained encoder as the source of word vectors."""
+
 import json
 import random
 from dataclasses import replace
@@ -31,7 +33,7 @@ def minilm():
 
 
 def batch_of(*texts):
-    """Pairs of consecutive texts, with the filler."""
+    """Return a padded batch in which `texts` are premise, hypothesis, premise, and so on."""
     words = [word for text in texts for word in text.words]
     arrays = replace(
         random_arrays(0, lengths=[len(text.words) for text in texts]),
@@ -45,24 +47,31 @@ def batch_of(*texts):
 
 
 @pytest.mark.parametrize("together", [True, False])
-def test_a_word_is_the_mean_of_the_pieces_that_share_its_characters(minilm, together):
+def test_a_word_is_the_mean_of_the_tokens_that_share_its_characters(minilm, together):
     premise = TokenizedText("Zoë cannot skateboard.", ["Zoë", "can", "not", "skateboard", "."])
     hypothesis = TokenizedText("She doesn't", ["She", "does", "n't"])
-    pieces = "[CLS] zoe cannot skate ##board . [SEP] she doesn ' t [SEP]".split()
+    expected_tokens = "[CLS] zoe cannot skate ##board . [SEP] she doesn ' t [SEP]".split()
     inputs = minilm.tokenizer(premise.text, hypothesis.text, return_tensors="pt")
-    assert inputs.tokens() == pieces
+    assert inputs.tokens() == expected_tokens
     states = minilm.transformer(**inputs).last_hidden_state[0]
     if not together:
-        p, h = (
-            minilm.transformer(**minilm.tokenizer(x.text, return_tensors="pt")).last_hidden_state[0]
-            for x in (premise, hypothesis)
+        premise_states, hypothesis_states = (
+            minilm.transformer(
+                **minilm.tokenizer(text.text, return_tensors="pt")
+            ).last_hidden_state[0]
+            for text in (premise, hypothesis)
         )
-        states = torch.cat([p, h[1:]])
+        states = torch.cat([premise_states, hypothesis_states[1:]])
     expected = [states[k].mean(0) for k in ([1], [2], [2], [3, 4], [5], [7], [8], [8, 9, 10])]
 
     batch = batch_of(premise, hypothesis)
-    p, h = batch.split(minilm.words(batch, together))
-    torch.testing.assert_close(torch.cat([p[:5], h[:3]]), torch.stack(expected), rtol=0, atol=1e-5)
+    premise_states, hypothesis_states = batch.split(minilm.words(batch, together))
+    torch.testing.assert_close(
+        torch.cat([premise_states[:5], hypothesis_states[:3]]),
+        torch.stack(expected),
+        rtol=0,
+        atol=1e-5,
+    )
 
 
 @pytest.mark.parametrize("together", [True, False])
@@ -75,26 +84,30 @@ def test_no_word_is_cut_off_however_long_the_passages(together):
         assert [int(side.any(1).sum()) for side in sides] == list(lengths)
 
 
-def test_markers_in_a_users_text_are_text(minilm):
-    reading = minilm.read([TokenizedText("a [SEP] b", [])])
-    assert reading.span[reading.text == 0].tolist() == [[0, 1], [2, 3], [3, 6], [6, 7], [8, 9]]
+def test_special_tokens_that_a_user_types_are_read_as_ordinary_text(minilm):
+    tokens = minilm.read([TokenizedText("a [SEP] b", [])])
+    assert tokens.span[tokens.text == 0].tolist() == [[0, 1], [2, 3], [3, 6], [6, 7], [8, 9]]
 
 
-def test_a_respelt_word_takes_its_place_and_the_rest_keep_theirs():
+def test_a_word_that_the_parser_respelt_does_not_shift_the_other_words_offsets():
     text = TokenizedText("I won't go to it", ["I", "will", "not", "go", "to", "it"])
     assert list(word_spans(text)) == [(0, 1), (2, 3), (2, 3), (8, 10), (11, 13), (14, 16)]
 
 
 @pytest.mark.parametrize("frozen", [True, False])
-def test_the_encoder_moves_at_its_own_rate_unless_frozen(frozen):
+def test_the_encoder_trains_at_its_own_learning_rate_unless_frozen(frozen):
     settings = TrainSettings(lr=0.01, encoder_lr=0.0001, warmup_steps=0, decay=0)
     model = narrow({"encoder": "tiny", "encoder_frozen": frozen})
     trainer = new_trainer(random_features(), model, settings)
     before = {name: weight.clone() for name, weight in trainer.model.state_dict().items()}
     trainer.step(np.arange(8))
-    moved = {k: (v - before[k]).abs().max().item() for k, v in trainer.model.state_dict().items()}
+    moved = {
+        name: (weight - before[name]).abs().max().item()
+        for name, weight in trainer.model.state_dict().items()
+    }
+    # Adam's first step changes a weight by the learning rate.
     encoder = max(step for name, step in moved.items() if name.startswith("adapt.encoder."))
-    assert encoder == pytest.approx(0 if frozen else 0.0001, rel=0.01)  # Adam's first step
+    assert encoder == pytest.approx(0 if frozen else 0.0001, rel=0.01)
     assert moved["adapt.word.weight"] == pytest.approx(0.01, rel=0.01)
 
 
@@ -106,11 +119,13 @@ def test_a_model_folder_holds_its_encoder_and_a_damaged_one_is_refused(tmp_path)
         text = (tmp_path / "m" / name).read_text()
         assert f'"encoder": "{source.name}"' in text
     files = filter(Path.is_file, (tmp_path / "m").rglob("*"))
-    assert source.is_absolute() and all(bytes(source.parent) not in x.read_bytes() for x in files)
+    assert source.is_absolute() and all(
+        bytes(source.parent) not in file.read_bytes() for file in files
+    )
 
-    about = json.loads((tmp_path / "m/model.json").read_text())
-    about["model"]["encoder"] = str(tmp_path / "gone")
-    (tmp_path / "m/model.json").write_text(json.dumps(about))
+    stored = json.loads((tmp_path / "m/model.json").read_text())
+    stored["model"]["encoder"] = str(tmp_path / "gone")
+    (tmp_path / "m/model.json").write_text(json.dumps(stored))
     assert Network.load(tmp_path / "m").module.adapt.encoder.max_tokens == 32
 
     tokenizer = tmp_path / "m/encoder/tokenizer.json"
@@ -121,9 +136,9 @@ def test_a_model_folder_holds_its_encoder_and_a_damaged_one_is_refused(tmp_path)
 
 
 def states_of(encoder):
-    return (
-        encoder.eval().read([TokenizedText("a <pad> b", [])], [TokenizedText("c [SEP]", [])]).states
-    )
+    """Return the token states from `encoder` for a pair whose text spells out special tokens."""
+    premise, hypothesis = TokenizedText("a <pad> b", []), TokenizedText("c [SEP]", [])
+    return encoder.eval().read([premise], [hypothesis]).states
 
 
 @pytest.mark.parametrize("architecture", ["albert", "xlnet", "deberta", "xlm-roberta"])

@@ -1,7 +1,11 @@
-"""Equations 1 to 11 as the paper writes them: one pair at a time, loop by loop.
+"""A slow reference implementation of RHD, for tests to compare the real model against.
 
-It shares nothing with the model but the weights and settings. Our own layers are here too.
+It follows Eq. 1 to 11 of Du, Zong and Su as they are written: one pair at a time, with a loop over
+the words. It also covers this project's additions to the paper. It shares nothing with the real
+model but the weights and the settings.
 """
+
+from typing import NamedTuple
 
 import torch
 from torch import cat, exp, relu, stack, tanh
@@ -10,153 +14,207 @@ from torch.nn.functional import cosine_similarity, gelu
 from nli.models.rhd.settings import RHDSettings
 
 
+class ReferenceTriplet(NamedTuple):
+    """The vectors of one word's relation, its head and itself, and the word's index in `Arrays`."""
+
+    relation: torch.Tensor
+    head: torch.Tensor
+    dependent: torch.Tensor
+    word_index: int
+
+
 def literal_logits(weights, arrays, pair, window, relations, **variant):
+    """Return RHD's logits for one pair.
+
+    Args:
+        weights: The model's parameters, by name.
+        arrays: The split that holds the pair.
+        pair: The index of the pair.
+        window: The number of context words on each side of a word.
+        relations: The names of the dependency relations that the model knows.
+        variant: The model's other settings, where they differ from the defaults.
+    """
     settings = RHDSettings(**variant)
     ablation, context = settings.ablation, settings.context
 
-    def dense(name, x):
-        return weights[f"{name}.weight"] @ x + weights.get(f"{name}.bias", 0)
+    def dense(name, vector):
+        """Apply the linear layer called `name`."""
+        return weights[f"{name}.weight"] @ vector + weights.get(f"{name}.bias", 0)
 
-    def softmax_sum(scores, values):
+    def softmax_average(scores, values):
         total = sum(exp(score) for score in scores)
         return sum(exp(score) / total * value for score, value in zip(scores, values, strict=True))
 
-    def enhance(words, heads, i):
-        near = {j: abs(i - j) for j in range(len(words)) if abs(i - j) <= window}
+    def add_context(words, heads, i):
+        """Eq. 2 to 4 for word `i` of a passage."""
+        positions = range(len(words))
+        distances = {j: abs(i - j) for j in positions if abs(i - j) <= window}
         if context == "tree":
-            near = {j: 1 for j in range(len(words)) if heads[i] == j or heads[j] == i} | {i: 0}
+            distances = {j: 1 for j in positions if heads[i] == j or heads[j] == i} | {i: 0}
         scores = []
-        for j in near:
-            x = cat([words[i], words[j], words[i] * words[j]])
-            f = dense("context.r.4", tanh(dense("context.r.2", relu(dense("context.r.0", x)))))  # 2
-            scores.append(f + weights["context.distance_weight"] * near[j])
-        seen = softmax_sum(scores, [words[j] for j in near])  # 3
-        return relu(dense("context.f", cat([words[i], seen])))  # 4
+        for j, distance in distances.items():
+            hidden = relu(dense("context.r.0", cat([words[i], words[j], words[i] * words[j]])))
+            score = dense("context.r.4", tanh(dense("context.r.2", hidden)))  # Eq. 2
+            scores.append(score + weights["context.distance_weight"] * distance)
+        attended = softmax_average(scores, [words[j] for j in distances])  # Eq. 3
+        return relu(dense("context.f", cat([words[i], attended])))  # Eq. 4
 
-    def norm(name, x):
-        standard = (x - x.mean()) / (x.var(correction=0) + 1e-5).sqrt()
-        return standard * weights[f"{name}.norm.weight"] + weights[f"{name}.norm.bias"]
+    def layer_norm(name, vector):
+        standardised = (vector - vector.mean()) / (vector.var(correction=0) + 1e-5).sqrt()
+        return standardised * weights[f"{name}.norm.weight"] + weights[f"{name}.norm.bias"]
 
     def convolve(name, words):
+        """Apply the `Convolution` layer called `name` to a passage."""
         zero = torch.zeros_like(words[0])
-        padded = [zero, *(norm(name, word) for word in words), zero]
-        taps = (cat([padded[i + 1], padded[i], padded[i + 2]]) for i in range(len(words)))
-        return [word + gelu(dense(f"{name}.taps", x)) for word, x in zip(words, taps, strict=True)]
+        padded = [zero, *(layer_norm(name, word) for word in words), zero]
+        return [
+            word + gelu(dense(f"{name}.taps", cat([padded[i + 1], padded[i], padded[i + 2]])))
+            for i, word in enumerate(words)
+        ]
 
-    def static(k):
-        return torch.tensor(arrays.vectors[arrays.word[k]]).double()
+    def static_vector(word_index):
+        return torch.tensor(arrays.vectors[arrays.word[word_index]]).double()
 
-    def like(name, i, j):
+    def likeness(name, i, j):
+        """Return the similarity features of words `i` and `j` times the weights called `name`."""
         if not settings.likeness:
             return 0
-        same = torch.tensor(arrays.word[i] == arrays.word[j]).double()
-        return stack([same, cosine_similarity(static(i), static(j), 0)]) @ weights[name]
+        is_same = torch.tensor(arrays.word[i] == arrays.word[j]).double()
+        cosine = cosine_similarity(static_vector(i), static_vector(j), 0)
+        return stack([is_same, cosine]) @ weights[name]
 
-    def one_round(name, words, span, others, other_span):
-        others, fused = [norm(name, other) for other in others], []
+    def cross_attend(name, words, span, others, other_span):
+        """Apply the `Round` layer called `name` to `words`, which attend to `others`."""
+        others, updated = [layer_norm(name, other) for other in others], []
         for word, i in zip(words, span, strict=True):
-            own, key = norm(name, word), f"{name}.key"
+            normed, key = layer_norm(name, word), f"{name}.key"
             scores = [
-                weights[f"{name}.sharpness"] * (dense(key, own) @ dense(key, other))
-                + like(f"{name}.likeness", i, j)
+                weights[f"{name}.sharpness"] * (dense(key, normed) @ dense(key, other))
+                + likeness(f"{name}.likeness", i, j)
                 for other, j in zip(others, other_span, strict=True)
             ]
-            seen = softmax_sum(scores, others)
-            compared = cat([own, seen, own - seen, own * seen])
-            fused.append(word + gelu(dense(f"{name}.fuse", compared)))
-        return convolve(f"{name}.convolution", fused)
+            attended = softmax_average(scores, others)
+            features = cat([normed, attended, normed - attended, normed * attended])
+            updated.append(word + gelu(dense(f"{name}.fuse", features)))
+        return convolve(f"{name}.convolution", updated)
 
     def span_of(text):
+        """Return the indices in `arrays` of the words of the text with the index `text`."""
         start = int(arrays.length[:text].sum())
         return range(start, start + arrays.length[text])
 
     def encode(span):
-        words = [dense("adapt.word", static(k)) for k in span]  # 1
+        """Eq. 1 to 4 for the words of one passage."""
+        words = [dense("adapt.word", static_vector(k)) for k in span]  # Eq. 1
         if context == "bilstm":
             return bilstm(weights, "context", words)
         if context == "convolution":
             return convolve("context", words)
-        return (
-            [enhance(words, arrays.head[span], i) for i in range(len(words))] if window else words
-        )
+        if not window:
+            return words
+        return [add_context(words, arrays.head[span], i) for i in range(len(words))]
 
     def triplets(words, span):
         for dependent, k in zip(words, span, strict=True):
             name = arrays.relations[arrays.relation[k]]
             row = relations.index(name) + 1 if name in relations else 0
-            relation = dense("adapt.relation", weights["adapt.relation_vectors"][row])  # 1
+            relation = dense("adapt.relation", weights["adapt.relation_vectors"][row])  # Eq. 1
             head = weights["root"][0] if arrays.head[k] < 0 else words[arrays.head[k]]
-            yield relation, head, dependent, k
+            yield ReferenceTriplet(relation, head, dependent, k)
 
-    def comp(name, a, b):
-        return relu(dense(name, cat([a, b, a - b, a * b])))  # 5
+    def compare_vectors(name, a, b):
+        """Eq. 5, the paper's G."""
+        return relu(dense(name, cat([a, b, a - b, a * b])))
 
-    def compare(p, h):
-        (p_rel, p_head, p_dep, i), (h_rel, h_head, h_dep, j) = p, h
-        arguments = {  # 6
-            "rel": (p_rel, h_rel),
-            "head": (p_head, h_head),
-            "head_x": (p_head, h_dep),
-            "dep": (p_dep, h_dep),
-            "dep_x": (p_dep, h_head),
+    def combine(name, comparisons, extra_term=0):
+        """Eq. 7, the paper's T."""
+        return relu(dense(f"{name}.t2", relu(dense(f"{name}.t1", comparisons) + extra_term)))
+
+    def compare_triplets(first, second):
+        """Eq. 6 and 7."""
+        arguments = {
+            "rel": (first.relation, second.relation),
+            "head": (first.head, second.head),
+            "head_x": (first.head, second.dependent),
+            "dep": (first.dependent, second.dependent),
+            "dep_x": (first.dependent, second.head),
         }
         if ablation == "C":
             del arguments["head_x"], arguments["dep_x"]
-        compared = cat([comp(f"match.g.{k}", *both) for k, both in arguments.items()])
-        return t("match", compared, like("match.likeness", i, j))
+        compared = [compare_vectors(f"match.g.{name}", a, b) for name, (a, b) in arguments.items()]
+        similarity = likeness("match.likeness", first.word_index, second.word_index)
+        return combine("match", cat(compared), similarity)
 
-    def t(name, x, extra=0):
-        return relu(dense(f"{name}.t2", relu(dense(f"{name}.t1", x) + extra)))  # 7
+    def embed(triplet):
+        """Return a triplet as one vector, as ablations A and B need it."""
+        elements = cat([triplet.relation, triplet.head, triplet.dependent])
+        return dense("match" if ablation == "A" else "score.whole", elements)
 
-    def whole(triplet):
-        return dense("match" if ablation == "A" else "score.whole", cat(triplet[:3]))
-
-    def merged(own, others, compare):
+    def merge(triplet, others, compare):
+        """Eq. 8 and 9 for one `triplet`, against the other passage's triplets."""
         if ablation in ("A", "B"):
-            scores = [whole(own) @ whole(other) / len(whole(own)) ** 0.5 for other in others]
+            embedding = embed(triplet)
+            scores = [embedding @ embed(other) / len(embedding) ** 0.5 for other in others]
         if ablation == "A":
-            seen = softmax_sum(scores, [whole(other) for other in others])
-            return t("merge", comp("merge.g", whole(own), seen))
-        row = [compare(own, other) for other in others]
+            attended = softmax_average(scores, [embed(other) for other in others])
+            return combine("merge", compare_vectors("merge.g", embedding, attended))
+        comparisons = [compare(triplet, other) for other in others]
         if ablation != "B":
             scores = [
-                dense("score.2", tanh(dense("score.0", v)))  # 8
-                + like("score.likeness", own[3], other[3])
-                for v, other in zip(row, others, strict=True)
+                dense("score.2", tanh(dense("score.0", comparison)))  # Eq. 8
+                + likeness("score.likeness", triplet.word_index, other.word_index)
+                for comparison, other in zip(comparisons, others, strict=True)
             ]
-        return softmax_sum(scores, row)  # 9
+        return softmax_average(scores, comparisons)  # Eq. 9
 
-    def overall(side, others, compare):
-        vectors = [merged(own, others, compare) for own in side]
+    def pool(passage, others, compare):
+        """Eq. 10 for the triplets of one `passage`."""
+        vectors = [merge(triplet, others, compare) for triplet in passage]
         vectors = stack(convolve("compose", vectors) if settings.composition else vectors)
         total = vectors.mean(0) if settings.pooling == "mean" else vectors.sum(0)
-        return cat([total, vectors.amax(0)])  # 10
+        return cat([total, vectors.amax(0)])
 
-    spans = span_of(arrays.premise[pair]), span_of(arrays.hypothesis[pair])
-    p, h = ((encode(span), span) for span in spans)
+    def compare_from_hypothesis(hypothesis_triplet, premise_triplet):
+        """Only in a second pass is the hypothesis's triplet the comparison's first argument."""
+        if settings.second_pass:
+            return compare_triplets(hypothesis_triplet, premise_triplet)
+        return compare_triplets(premise_triplet, hypothesis_triplet)
+
+    premise_span, hypothesis_span = span_of(arrays.premise[pair]), span_of(arrays.hypothesis[pair])
+    premise, hypothesis = encode(premise_span), encode(hypothesis_span)
     for k in range(settings.rounds):
-        name = f"rounds.{k}"
-        p, h = (one_round(name, *p, *h), p[1]), (one_round(name, *h, *p), h[1])
-    premise, hypothesis = list(triplets(*p)), list(triplets(*h))
-    back = compare if settings.second_pass else lambda h, p: compare(p, h)
-    both = cat([overall(premise, hypothesis, compare), overall(hypothesis, premise, back)])
-    return dense("q.2", relu(dense("q.0", both)))  # 11
+        premise, hypothesis = (
+            cross_attend(f"rounds.{k}", premise, premise_span, hypothesis, hypothesis_span),
+            cross_attend(f"rounds.{k}", hypothesis, hypothesis_span, premise, premise_span),
+        )
+    premise = list(triplets(premise, premise_span))
+    hypothesis = list(triplets(hypothesis, hypothesis_span))
+    pooled = [
+        pool(premise, hypothesis, compare_triplets),
+        pool(hypothesis, premise, compare_from_hypothesis),
+    ]
+    return dense("q.2", relu(dense("q.0", cat(pooled))))  # Eq. 11
 
 
 def bilstm(weights, name, words):
-    """One passage, step by step. Each word gets its forward state, then its backward one."""
+    """Run the bidirectional LSTM called `name` in `weights` over `words`, one step at a time.
 
-    def read(words, suffix):
-        w, u, b, c = (
+    Returns:
+        For each word, its forward state followed by its backward state.
+    """
+
+    def run(words, suffix):
+        input_weight, state_weight, input_bias, state_bias = (
             weights[f"{name}.lstm.{kind}_l0{suffix}"]
             for kind in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
         )
-        state = cell = u.new_zeros(u.shape[1])
+        state = cell = state_weight.new_zeros(state_weight.shape[1])
         for word in words:
-            i, f, g, o = (w @ word + u @ state + b + c).chunk(4)
-            cell = f.sigmoid() * cell + i.sigmoid() * tanh(g)
-            state = o.sigmoid() * tanh(cell)
+            gates = input_weight @ word + state_weight @ state + input_bias + state_bias
+            input_gate, forget_gate, candidate, output_gate = gates.chunk(4)
+            cell = forget_gate.sigmoid() * cell + input_gate.sigmoid() * tanh(candidate)
+            state = output_gate.sigmoid() * tanh(cell)
             yield state
 
-    ahead, back = read(words, ""), list(read(words[::-1], "_reverse"))[::-1]
-    return [cat(both) for both in zip(ahead, back, strict=True)]
+    forward, backward = run(words, ""), list(run(words[::-1], "_reverse"))[::-1]
+    return [cat(states) for states in zip(forward, backward, strict=True)]

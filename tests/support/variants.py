@@ -1,4 +1,8 @@
-"""Every architecture, and every variant of RHD."""
+"""Lists every architecture and every variant of RHD, and builds small models of them for tests.
+
+A variant is a dictionary of `model` settings. In a variant, the encoder "tiny" stands for a very
+small transformer with random weights.
+"""
 
 import torch
 
@@ -8,6 +12,7 @@ from nli.store.network import build_module, dataset_for
 from tests.support.data import random_features
 from tests.support.tiny_encoder import tiny_encoder
 
+# RHD with this project's additions to the paper turned on together.
 BEST = {
     "context": "convolution",
     "ablation": "C",
@@ -16,6 +21,7 @@ BEST = {
     "composition": True,
     "pooling": "mean",
 }
+# The variants that `tests.support.literal` has a reference implementation for.
 RHD_VARIANTS = [
     {"context": "tree"},
     {"context": "bilstm"},
@@ -41,6 +47,7 @@ VARIANTS = [
 
 
 def narrow(variant, **changes):
+    """Return the model settings for `variant`, with very small widths and any other `changes`."""
     widths = {"hidden": 9, "word_dim": 5, "context_hidden": 7, "relation_dim": 3, "perspectives": 2}
     if "encoder" in variant:
         variant = variant | {"encoder": tiny_encoder()}
@@ -48,7 +55,10 @@ def narrow(variant, **changes):
 
 
 def random_variant(variant, arrays=None):
-    """A float64 model in which no weight is at a starting value, and a split for it."""
+    """Return a small float64 model of `variant`, and a `Dataset` of `arrays` or of random pairs.
+
+    Every weight is drawn at random, because an initial value such as zero could hide a bug.
+    """
     torch.manual_seed(0)
     features = random_features()
     description = Description.of(features, narrow(variant))

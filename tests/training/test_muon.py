@@ -1,3 +1,5 @@
+"""Tests of the Muon optimizer, against PyTorch's own Muon and AdamW."""
+
 import pytest
 import torch
 from torch import nn
@@ -7,7 +9,7 @@ from nli.training.settings import TrainSettings
 
 
 @pytest.mark.parametrize("shape", [(40, 96), (96, 40)])
-def test_it_moves_matrices_as_pytorchs_does_and_the_rest_as_adamw(shape):
+def test_matrices_are_updated_as_by_pytorchs_muon_and_biases_as_by_adamw(shape):
     torch.manual_seed(0)
     ours, theirs = nn.Linear(*shape), nn.Linear(*shape)
     theirs.load_state_dict(ours.state_dict())
@@ -18,16 +20,17 @@ def test_it_moves_matrices_as_pytorchs_does_and_the_rest_as_adamw(shape):
         torch.optim.AdamW([theirs.bias], **options),
     ]
     for _ in range(3):
-        for one, other in zip(ours.parameters(), theirs.parameters(), strict=True):
-            one.grad = torch.randn_like(one)
-            other.grad = one.grad.clone()
+        for our_weight, their_weight in zip(ours.parameters(), theirs.parameters(), strict=True):
+            our_weight.grad = torch.randn_like(our_weight)
+            their_weight.grad = our_weight.grad.clone()
         for optimizer in optimizers:
             optimizer.step()
-    assert (ours.weight - theirs.weight).norm() < 0.03 * (theirs.weight - start).norm()  # bfloat16
+    # The tolerance is wide because PyTorch's Muon computes in bfloat16.
+    assert (ours.weight - theirs.weight).norm() < 0.03 * (theirs.weight - start).norm()
     torch.testing.assert_close(ours.bias, theirs.bias)
 
 
-def test_it_skips_a_weight_that_has_no_gradient():
+def test_muon_skips_a_weight_that_has_no_gradient():
     used, unused = layers = nn.ModuleList([nn.Linear(32, 32), nn.Linear(32, 32)])
     before = [layer.weight.detach().clone() for layer in layers]
     optimizer = build_optimizer(layers, TrainSettings(optimizer="muon", weight_decay=0.5))

@@ -1,3 +1,5 @@
+"""Tests that an optimizer step gives the same update however it is split, padded or compiled."""
+
 from functools import partial
 from itertools import pairwise
 
@@ -15,39 +17,44 @@ from tests.support.steps import BATCHES, make_step, outcome, relative_error
 from tests.support.variants import BEST, random_variant
 
 
-def assert_same(found, expected):
+def assert_same(actual, expected):
+    """Assert that two results of `outcome` are equal, and that the weights did change."""
     assert expected[1].abs().max() > 1e-3
-    torch.testing.assert_close(found, expected, rtol=0, atol=1e-10)
+    torch.testing.assert_close(actual, expected, rtol=0, atol=1e-10)
 
 
 @pytest.fixture
-def exact():
+def reference():
+    """The result of plain float64 steps, which every other way of stepping must equal."""
     return outcome(make_step(dtype=torch.float64))
 
 
 @pytest.mark.parametrize("budget", [1, 60])
-def test_a_batch_in_pieces_gives_the_same_update(exact, budget):
-    assert_same(outcome(make_step(dtype=torch.float64, budget=budget)), exact)
+def test_a_batch_in_micro_batches_gives_the_same_update(reference, budget):
+    assert_same(outcome(make_step(dtype=torch.float64, budget=budget)), reference)
 
 
-def test_tables_too_large_to_copy_give_the_same_update(exact, monkeypatch):
+def test_tables_too_large_to_copy_give_the_same_update(reference, monkeypatch):
     monkeypatch.setattr(fused, "LARGEST_COPY", 0)
-    assert_same(outcome(make_step(dtype=torch.float64)), exact)
+    assert_same(outcome(make_step(dtype=torch.float64)), reference)
 
 
-def test_pieces_keep_every_pair_in_order_and_stay_in_budget():
+def test_micro_batches_keep_every_pair_in_order_and_stay_in_budget():
     data, rng = make_step().data, np.random.default_rng(0)
     for budget in rng.integers(1, 300, 50):
         pairs = rng.permutation(len(data))
-        pieces = list(data.pieces(pairs, budget))
-        assert np.concatenate(pieces).tolist() == pairs.tolist()
-        assert all(len(piece) == 1 or data.cost[piece].sum() <= budget for piece in pieces)
-        for piece, following in pairwise(pieces):
-            assert data.cost[piece].sum() + data.cost[following[0]] > budget
+        micro_batches = list(data.pieces(pairs, budget))
+        assert np.concatenate(micro_batches).tolist() == pairs.tolist()
+        assert all(
+            len(micro_batch) == 1 or data.cost[micro_batch].sum() <= budget
+            for micro_batch in micro_batches
+        )
+        for micro_batch, following in pairwise(micro_batches):
+            assert data.cost[micro_batch].sum() + data.cost[following[0]] > budget
 
 
 @pytest.mark.parametrize("bucketed", [False, True])
-def test_the_gpus_operations_and_shapes_give_the_same_update(exact, bucketed, monkeypatch):
+def test_the_gpus_operations_and_shapes_give_the_same_update(reference, bucketed, monkeypatch):
     for module in (compare, packed):
         monkeypatch.setattr(module, "is_fused", lambda _: False)
     step = make_step(dtype=torch.float64)
@@ -55,10 +62,10 @@ def test_the_gpus_operations_and_shapes_give_the_same_update(exact, bucketed, mo
         step.objective.buckets = Buckets(step.data, 8, 10_000)
         step.objective.compiled = step.objective.totals
         assert all(step.objective.buckets.fit(pairs) for pairs in BATCHES)
-    assert_same(outcome(step), exact)
+    assert_same(outcome(step), reference)
 
 
-def test_batches_take_few_shapes_and_an_outsize_one_takes_none():
+def test_batches_take_few_shapes_and_an_oversized_batch_fits_no_bucket():
     data, rng = make_step().data, np.random.default_rng(0)
     buckets = Buckets(data, 8, 10_000)
     fitted = [buckets.fit(rng.choice(len(data), rng.integers(1, 9))) for _ in range(200)]
@@ -79,14 +86,14 @@ def test_bf16_stays_close_to_float32():
     assert relative_error(bf16_moved, moved) < 0.2
 
 
-def test_compiled_equals_eager_from_one_graph_for_a_shape():
+def test_a_compiled_step_equals_an_uncompiled_one_and_needs_one_graph_per_shape():
     from torch._dynamo.utils import counters
 
     step = make_step(compile=True)
     step.objective.buckets.shapes = step.objective.buckets.shapes[-1:]
     counters.clear()
-    for found, expected in zip(outcome(step), outcome(make_step()), strict=True):
-        assert relative_error(found, expected) < 1e-4
+    for actual, expected in zip(outcome(step), outcome(make_step()), strict=True):
+        assert relative_error(actual, expected) < 1e-4
     assert counters["stats"]["unique_graphs"] == 1
 
 
@@ -116,7 +123,7 @@ def test_other_models_trace_as_one_graph_in_the_bucketed_shapes(variant, monkeyp
     assert_same(*(outcome(step, BATCHES[:1]) for step in steps))
 
 
-def test_dropout_drops_its_share_and_keeps_the_mean():
+def test_dropout_drops_the_right_fraction_and_keeps_the_mean():
     torch.manual_seed(0)
     dropout, ones = packed.Dropout(0.2), torch.ones(999, 301)
     assert dropout(ones).unique().tolist() == [0, 1.25]

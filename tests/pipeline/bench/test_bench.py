@@ -1,3 +1,5 @@
+"""Tests of `nli bench`, and of the plain implementations ("literal forms") that it times."""
+
 import json
 from dataclasses import replace
 
@@ -21,12 +23,12 @@ from tests.support.variants import narrow, random_variant
 
 
 @pytest.mark.parametrize("window", [0, 2])
-def test_the_literal_form_is_the_same_function(window):
+def test_padded_rhd_gives_the_same_logits(window):
     model, batch = random_model(0, window), double_dataset(random_arrays(0)).batch(np.arange(12))
     torch.testing.assert_close(PaddedRHD(model)(batch), model(batch).logits, rtol=0, atol=1e-9)
 
 
-def test_the_broadcast_form_is_the_same_function():
+def test_broadcast_bimpm_gives_the_same_logits():
     model, data = random_variant({"name": "cbimpm"})
     batch = data.batch(np.arange(12))
     ours = model(batch).logits
@@ -34,25 +36,26 @@ def test_the_broadcast_form_is_the_same_function():
 
 
 def test_the_meter_counts_products_and_live_tensors():
-    x, weight = torch.ones(10, 20), torch.ones(20, 30, requires_grad=True)
+    inputs, weight = torch.ones(10, 20), torch.ones(20, 30, requires_grad=True)
     with Meter() as meter:
         for _ in range(3):
-            (x @ weight.detach()).relu_().view(-1)
+            (inputs @ weight.detach()).relu_().view(-1)
     assert (meter.multiply_adds, meter.peak_bytes, meter.bytes) == (3 * 6000, 300 * 4, 0)
     with Meter() as meter:
-        (x @ weight).sum().backward()
+        (inputs @ weight).sum().backward()
     assert meter.multiply_adds == 2 * 6000
 
 
 def test_a_model_with_no_literal_form_is_timed_alone(capsys):
     result = benchmark(random_features(), narrow({"name": "arcs"}), TrainSettings(), 1)
     print_report(result)
-    work = [result[task]["multiply_adds_per_pair"] for task in ("train", "inference")]
-    assert 2.5 < work[0] / work[1] <= 3
+    multiply_adds = [result[task]["multiply_adds_per_pair"] for task in ("train", "inference")]
+    # A backward pass costs up to twice as much as a forward pass.
+    assert 2.5 < multiply_adds[0] / multiply_adds[1] <= 3
     assert result["train"]["share_of_matrix_peak"] > 0 and "literal" not in capsys.readouterr().out
 
 
-def test_two_way_labels_among_the_pairs_are_no_obstacle():
+def test_pairs_with_two_way_labels_can_be_timed():
     features = random_features()
     train = features.splits["train"]
     splits = features.splits | {"train": replace(train, label=np.full_like(train.label, NOT_FIRST))}
