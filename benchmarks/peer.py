@@ -14,7 +14,7 @@ import onnxruntime
 from tokenizers import Tokenizer
 
 from nli.core.batching import by_length
-from nli.core.download import cached_folder
+from nli.core.cache import open_cached
 from nli.core.processes import usable_cores
 
 NAME = "cross-encoder/nli-MiniLM2-L6-H768"
@@ -55,7 +55,8 @@ def export(folder: Path) -> None:
 
 class Peer:
     def __init__(self) -> None:
-        folder, options = cached_folder("peer-1", export), onnxruntime.SessionOptions()
+        folder = open_cached("peer-1", export, lambda folder: folder.resolve(strict=True))
+        options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = usable_cores()
         self.session = onnxruntime.InferenceSession(folder / "int8.onnx", options)
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))

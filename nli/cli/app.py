@@ -14,6 +14,7 @@ import nli as package
 from nli.cli import measure, use
 from nli.cli.output import report_stdout_failures
 from nli.core import program
+from nli.core.optional import missing_library_error
 from nli.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -137,5 +138,7 @@ def main() -> None:
         raise SystemExit(1) from None
     except InputError as error:  # Typer replaces the exception hook that would do this.
         raise SystemExit(f"Error: {error}") from None
+    except ModuleNotFoundError as error:
+        raise SystemExit(f"Error: {missing_library_error(error)}") from None
     finally:
         program.stop_if_asked()

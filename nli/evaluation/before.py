@@ -1,4 +1,4 @@
-"""A fine-tuned model beside the model that it started from, scored on the same task."""
+"""Comparing a fine-tuned model with its *start*, which is the model that it was made from."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,31 +11,38 @@ from nli.evaluation.scores import scores
 
 
 def can_compare(match: LabelMatch) -> bool:
-    """Whether the start can be scored on pairs that have the new labels."""
+    """Whether the start, with the old labels of `match`, can be scored on its new labels."""
     return all(match.rows) or all(can_score(label, match.old) for label in match.new)
 
 
 def before_and_after(
     match: LabelMatch, gold: Sequence[str], before: np.ndarray, after: np.ndarray
 ) -> dict[str, float]:
-    """The metrics to add to a split's, from the probabilities of the start and of the new model.
+    """Return the start's accuracy on a split, to add to that split's metrics.
 
-    If the start cannot tell two labels apart, both models are scored on the easier two-way task.
+    If the start cannot tell two of the new labels apart, both models are scored on the easier task
+    of entailment against non-entailment.
+
+    Args:
+        match: How the start's labels correspond to those of the new model.
+        gold: Each pair's gold label.
+        before: [pairs, old labels] The start's probabilities.
+        after: [pairs, new labels] The new model's probabilities.
     """
     if not match.shares_rows:
         return {"accuracy_before": scores(gold, before, match.old_as_new())["accuracy"]}
-    meant, old, new = (
+    two_way_gold, old, new = (
         [fold(meaning(label), (ENTAILMENT, NON_ENTAILMENT)) for label in labels]
         for labels in (gold, match.old, match.new)
     )
     return {
-        "two_way_accuracy": scores(meant, after, new)["accuracy"],
-        "two_way_accuracy_before": scores(meant, before, old)["accuracy"],
+        "two_way_accuracy": scores(two_way_gold, after, new)["accuracy"],
+        "two_way_accuracy_before": scores(two_way_gold, before, old)["accuracy"],
     }
 
 
 def comparison(metrics: dict[str, Any]) -> str:
-    """The clause that follows a split's accuracy. It is empty if the start has no score."""
+    """Return a clause on the start's accuracy in a split's `metrics`, or "" if it has none."""
     if "accuracy_before" in metrics:
         return f", from {metrics['accuracy_before']:.1%} before fine-tuning"
     if "two_way_accuracy" in metrics:
@@ -47,7 +54,7 @@ def comparison(metrics: dict[str, Any]) -> str:
 
 
 def warning_if_worse(dev: Sequence[dict[str, Any]], start: str) -> str | None:
-    """A warning if the new model gets fewer of the dev splits' pairs right than its start did."""
+    """Return a warning if the `dev` splits' metrics show a loss against the model named `start`."""
     for key, task in ("accuracy", ""), ("two_way_accuracy", ", as entailment or not"):
         if scored := [split for split in dev if f"{key}_before" in split]:
             pairs = sum(split["pairs"] for split in scored)

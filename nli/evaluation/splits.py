@@ -1,4 +1,4 @@
-"""A split's table of predictions, and the figures that come from it."""
+"""The evaluate stage's results for each split: a table of predictions, metrics and plot data."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,7 +17,8 @@ from nli.evaluation.scores import scores
 from nli.formats.rows import guarded
 from nli.formats.write import write_csv
 
-# The groups that belong among a split's headline figures. HANS's genre is its heuristic.
+# The columns by which these splits' accuracy is broken down in the metrics file. In HANS, the
+# column `genre` holds the heuristic that a pair tests, and in the edits it holds the kind of edit.
 ACCURACY_BY = {
     "dev_matched": ["genre"],
     "dev_mismatched": ["genre"],
@@ -30,6 +31,14 @@ ACCURACY_BY = {
 
 
 class Figures(NamedTuple):
+    """The results on one split.
+
+    Attributes:
+        metrics: Accuracy and the other scores.
+        confusion: The rows of the confusion matrix's plot, one for each gold and predicted label.
+        breakdown: The rows of the plot of accuracy by genre and by linguistic phenomenon.
+    """
+
     metrics: dict[str, Any]
     confusion: list[dict[str, Any]]
     breakdown: list[dict[str, Any]]
@@ -38,23 +47,39 @@ class Figures(NamedTuple):
 def prediction_table(
     pairs: pa.Table, probabilities: np.ndarray, model_labels: Sequence[str]
 ) -> pa.Table:
-    """If the gold or the predicted labels are two-way, the others are folded to match."""
+    """Return the pairs with `gold_label`, the predicted `label`, and a `p_<label>` for each label.
+
+    If either the pairs or the model know only entailment and non-entailment, then neutral and
+    contradiction are written as non-entailment for both.
+
+    Args:
+        pairs: A split's table of pairs.
+        probabilities: [pairs, labels] The model's probabilities.
+        model_labels: The model's labels, in that order.
+    """
     labels = label_set({*model_labels, *labels_in(pairs)})
-    gold = pa.array([x and fold(x, labels) for x in pairs["label"].to_pylist()], pa.string())
+    written = pairs["label"].to_pylist()
+    gold = pa.array([label and fold(label, labels) for label in written], pa.string())
     table = pa.table({name: pairs[name] for name in pairs.column_names} | {"label": gold})
     table = table.rename_columns({"label": "gold_label"})
-    predicted = pa.array([fold(x, labels) for x in model_labels]).take(probabilities.argmax(1))
-    table = table.append_column("label", predicted)
+    outputs = pa.array([fold(label, labels) for label in model_labels])
+    table = table.append_column("label", outputs.take(probabilities.argmax(1)))
     for label, column in zip(model_labels, probabilities.T, strict=True):
         table = table.append_column(f"p_{label}", pa.array(column))
     return table
 
 
 def figures(name: str, predictions: pa.Table, model_labels: Sequence[str]) -> Figures:
-    """These go into git, so a user's own genres and tags are left out."""
+    """Score one split. The results go into git, so a user's own genres and tags are left out.
+
+    Args:
+        name: The split's name.
+        predictions: The result of `prediction_table` for it.
+        model_labels: The model's labels.
+    """
     rows = predictions.drop_columns(["premise", "hypothesis"]).to_pandas()
-    shares = rows[[f"p_{label}" for label in model_labels]].to_numpy()
-    metrics = scores(rows["gold_label"].tolist(), shares, model_labels)
+    probabilities = rows[[f"p_{label}" for label in model_labels]].to_numpy()
+    metrics = scores(rows["gold_label"].tolist(), probabilities, model_labels)
     if name in ACCURACY_BY:
         public = rows.assign(genre=rows["genre"].where(rows["genre"].isin(PUBLIC_GROUPS)))
         metrics["accuracy_by"] = accuracy_by(public, *ACCURACY_BY[name])
@@ -66,24 +91,26 @@ def figures(name: str, predictions: pa.Table, model_labels: Sequence[str]) -> Fi
         for predicted, count in row.items()
     ]
     whole = {"kind": "all", "group": "all", "pairs": len(rows), "share": 1.0}
-    public_groups = (x for x in breakdown(rows) if x["group"] in PUBLIC_GROUPS)
+    public_groups = (group for group in breakdown(rows) if group["group"] in PUBLIC_GROUPS)
     groups = [whole | {"accuracy": metrics["accuracy"]}, *public_groups]
     return Figures(metrics, cells, [{"split": name, **group} for group in groups])
 
 
 def summary(metrics: dict[str, Any]) -> dict[str, Any]:
-    """The few figures that DVC shows. XNLI's is the mean over its languages."""
-    own = [name for name in metrics if name != TRAIN and not name.startswith("xnli_")]
-    found = {name: {"accuracy": metrics[name]["accuracy"]} for name in own}
+    """Return the few of all splits' `metrics` that DVC shows. XNLI gets its languages' mean."""
+    names = [name for name in metrics if name != TRAIN and not name.startswith("xnli_")]
+    headline = {name: {"accuracy": metrics[name]["accuracy"]} for name in names}
     if xnli := [metrics[name]["accuracy"] for name in metrics if name.startswith("xnli_test")]:
-        found["xnli_test"] = {"accuracy": float(np.mean(xnli))}
-    for name in choosing_splits(own):  # in the column's own name, so that no view can drop it
-        found[name] = {"best_epoch_accuracy": found[name]["accuracy"]}
-    return found
+        headline["xnli_test"] = {"accuracy": float(np.mean(xnli))}
+    for name in choosing_splits(names):
+        # This split chose the best epoch, so its score is optimistic. The metric's own name says
+        # so, which no view of the metrics can then leave out.
+        headline[name] = {"best_epoch_accuracy": headline[name]["accuracy"]}
+    return headline
 
 
 def write_answers(path: Path, predictions: pa.Table) -> None:
-    """A split that has no labels, as CSV. Kaggle takes MultiNLI's in a form of its own."""
+    """Write an unlabelled split's `predictions` to `path` as CSV, in Kaggle's form for MultiNLI."""
     if path.name.startswith(KAGGLE):
         table = predictions.select(["pair_id", "label"]).rename_columns(["pairID", "gold_label"])
         write_text(path, table.to_pandas().to_csv(index=False, lineterminator="\n"))

@@ -1,4 +1,7 @@
-"""A model's card: what it learnt from, under which licences, how it scored, and where it fails."""
+"""Writing a model's card: its data, licences, scores and known failures.
+
+Throughout, `training` is the record of that name in the model's `model.json`.
+"""
 
 import json
 import re
@@ -9,26 +12,30 @@ from nli.corpus.roles import EDITS, TRAINED_ON
 from nli.store.credits import base_model, datasets, file_credit, licence
 
 FRONT_MATTER = ["language: en", "library_name: rhd-nli", "pipeline_tag: text-classification"]
-TOOLS = {
+RESOURCE_CREDITS = {
     "spacy": "spaCy's en_core_web_lg, MIT",
     "stanza": "Stanza's English models, under their treebanks' licences",
     "glove.840B": "GloVe 840B (Pennington et al. 2014), PDDL",
 }
-THEIRS = "It saw data of its own, and has its own licence."
+OTHER_MODEL_NOTE = "It saw data of its own, and has its own licence."
 FAILURES = [
     "It reads English, and was scored only on pairs like those above.",
     "It knows little of the world, and cannot count or calculate.",
     "It repeats its corpora's biases, among them stereotypes and cues in the hypothesis alone.",
 ]
 WITHOUT_EDITS = (
-    "It records no edits. Without them, models miss swapped roles and a premise's `not`."
+    "It records no edits (sentences changed by rule) among its data. Without them, models miss "
+    "swapped roles and a premise's `not`."
 )
 IN_DISTRIBUTION = (
     "HANS is in-distribution for a model trained on our edits, which rebuild the constructions of "
     "28 of its 30 subcases, and MED's too. Such a model's score there is no evidence of "
     "generalisation, and no win over other models."
 )
-WITH_EDITS = f"Its edits' kinds were chosen knowing HANS, MED and PAWS. {IN_DISTRIBUTION}"
+WITH_EDITS = (
+    "It was trained on edits (sentences changed by rule), whose kinds were chosen knowing HANS, "
+    f"MED and PAWS. {IN_DISTRIBUTION}"
+)
 NO_LICENCE = (
     "No licence is stated for these weights. Before you share them, check the terms of the data "
     "and the models below."
@@ -36,17 +43,24 @@ NO_LICENCE = (
 
 
 def saw_edits(training: dict[str, Any]) -> bool:
-    """Whether it, or a model that it started from, was trained on them."""
+    """Whether `training` shows that the model, or one it started from, was trained on edits."""
     return EDITS in training.get("data", {}) or (
         "start" in training and saw_edits(training["start"])
     )
 
 
 def card(description: dict[str, Any], parameters: int) -> str:
-    """Markdown for the hub. It names files, and quotes no pair."""
+    """Return the card as Markdown for the Hugging Face hub. It names files, and quotes no pair.
+
+    Args:
+        description: The content of the model's `model.json`.
+        parameters: The number of its weights.
+    """
     training, model = description["training"], description["model"]
     encoder = model.get("encoder")
-    tools = {name: description[name].get("name", "") for name in ("parser", "vectors")}
+    resources = {role: description[role].get("name", "") for role in ("parser", "vectors")}
+    failures = [*FAILURES, WITH_EDITS if saw_edits(training) else WITHOUT_EDITS]
+    settings = {"model": model} | training.get("settings", {})
     terms = licence(training, encoder)
     lines = [
         _front_matter(training, encoder),
@@ -58,20 +72,23 @@ def card(description: dict[str, Any], parameters: int) -> str:
         "\n## Data and licences\n",
         f"The weights are under the licence {_code(terms)}.\n" if terms else f"{NO_LICENCE}\n",
         *_sources(training),
-        *(f"- The {role}: {TOOLS.get(name) or _code(name)}." for role, name in tools.items()),
-        *([f"- The encoder: {_code(encoder)}. {THEIRS}"] if encoder else []),
+        *(
+            f"- The {role}: {RESOURCE_CREDITS.get(name) or _code(name)}."
+            for role, name in resources.items()
+        ),
+        *([f"- The encoder: {_code(encoder)}. {OTHER_MODEL_NOTE}"] if encoder else []),
         "\n## Known failures\n",
-        *(f"- {x}" for x in (*FAILURES, WITH_EDITS if saw_edits(training) else WITHOUT_EDITS)),
+        *(f"- {failure}" for failure in failures),
         "\n## Settings\n",
         "```json",
-        *(json.dumps({x: y}) for x, y in ({"model": model} | training.get("settings", {})).items()),
+        *(json.dumps({section: values}) for section, values in settings.items()),
         "```\n",
     ]
     return "\n".join(lines)
 
 
 def _front_matter(training: dict[str, Any], encoder: str | None) -> str:
-    """The hub's metadata. What is not known is left out. JSON values are YAML too."""
+    """Return the hub's YAML metadata, without what is not known. JSON values are valid YAML."""
     facts = {
         "license": licence(training, encoder),
         "datasets": datasets(training),
@@ -96,7 +113,7 @@ def _scores(training: dict[str, Any]) -> str:
 
 
 def _sources(training: dict[str, Any]) -> Iterator[str]:
-    """Its files, teacher and start, and then the same for that start."""
+    """Yield lines on the model's data and teacher, and then on the model that it started from."""
     credits = training.get("credits", {})
     if "data" in training:
         source = "Source" if credits else "By its name"
@@ -107,7 +124,7 @@ def _sources(training: dict[str, Any]) -> Iterator[str]:
                 yield f"| {use} | {_code(file)} | {pairs:,} | {file_credit(file, training)} |"
         yield ""
     if teacher := training.get("teacher"):
-        yield f"- The teacher: {_code(teacher)}. {credits.get(teacher, THEIRS)}"
+        yield f"- The teacher: {_code(teacher)}. {credits.get(teacher, OTHER_MODEL_NOTE)}"
     if start := training.get("start"):
         about = credits.get(start["name"]) or _about_start(start)
         yield f"- It started from {_code(start['name'])}. {about}"
@@ -123,9 +140,9 @@ def _about_start(start: dict[str, Any]) -> str:
         facts.append("Its own data and credits follow.")
     elif names := datasets(start):
         facts.append(f"It was trained on {', '.join(map(_code, names))}.")
-    return " ".join(facts) or THEIRS
+    return " ".join(facts) or OTHER_MODEL_NOTE
 
 
 def _code(text: object) -> str:
-    """A user's name for something stays text."""
+    """Put a name in code marks, so that a user's file name is never read as Markdown."""
     return "`" + re.sub(r"[`|\s]", " ", str(text)) + "`"

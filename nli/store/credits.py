@@ -1,7 +1,8 @@
 """What is known of the origin and the licences of a model's data, for its card.
 
-`training` is the record in a model's `model.json`. It may state `credits` (by the name of a file,
-teacher or start), `datasets` and `license`, and it holds the same record for its `start`.
+Throughout, `training` is the record of that name in a model's `model.json`. It may state `credits`
+(keyed by the name of a file or of another model), `datasets` and `license`. If the model was
+fine-tuned, `training["start"]` is the same record for the model that it started from.
 """
 
 import re
@@ -10,7 +11,7 @@ from typing import Any
 
 from nli.corpus.roles import EDITS, NEAR_MISSES, TRAINED_ON
 
-# By a pattern in a file's name.
+# The credit for a training file whose name matches each pattern.
 CORPORA = {
     "snli": "SNLI (Bowman et al. 2015), CC BY-SA 4.0",
     "m(ulti)?nli": "MultiNLI (Williams et al. 2018), mostly under the OANC's licence",
@@ -26,19 +27,25 @@ PINNED_HUB_MODEL = re.compile(r"([\w.-]+/[\w.-]+)@[0-9a-f]{40}")
 
 
 def file_credit(file: str, training: dict[str, Any]) -> str:
+    """Return the source and licence of the data file named `file`, as stated or by its name."""
     by_name = (text for key, text in CORPORA.items() if re.search(f"(?<![a-z]){key}", file.lower()))
     return training.get("credits", {}).get(file) or next(by_name, UNKNOWN)
 
 
 def datasets(training: dict[str, Any]) -> list[str]:
-    """The hub's names for the corpora that the model or any of its starts was trained on."""
+    """Return the hub's names for the corpora in `training`, and in any model it started from."""
     official = [HUB_DATASETS[file] for file in _training_files(training) if file in HUB_DATASETS]
     inherited = datasets(training["start"]) if "start" in training else []
     return list(dict.fromkeys([*training.get("datasets", ()), *official, *inherited]))
 
 
 def licence(training: dict[str, Any], encoder: str | None = None) -> str | None:
-    """The hub's name for the licence of the weights, if all that they came from is known."""
+    """Return the hub's name for the licence of the weights, or None if it is not certain.
+
+    Args:
+        training: The model's record.
+        encoder: The name of its pretrained encoder, if it has one, which brings other terms.
+    """
     if "license" in training:
         return str(training["license"])
     files = _training_files(training)
@@ -50,7 +57,7 @@ def licence(training: dict[str, Any], encoder: str | None = None) -> str | None:
 
 
 def base_model(training: dict[str, Any], encoder: str | None) -> str | None:
-    """The model on the hub that the weights began as, if there is one."""
+    """Return the hub model that the weights began as: the start in `training`, or `encoder`."""
     for name in training.get("start", {}).get("name"), encoder:
         if match := PINNED_HUB_MODEL.fullmatch(name or ""):
             return match[1]
@@ -58,12 +65,12 @@ def base_model(training: dict[str, Any], encoder: str | None) -> str | None:
 
 
 def stated_in_card(folder: Path) -> dict[str, Any]:
-    """The `license` and `datasets` in the front matter of a hub classifier's card."""
+    """Return the `license` and `datasets` that the card of the classifier in `folder` states."""
     from huggingface_hub import metadata_load
 
     try:
         stated = metadata_load(folder / "README.md") or {}
-    except Exception:  # a card that is missing or malformed is no reason not to train
+    except Exception:  # A card that is missing or malformed is no reason not to train.
         return {}
     facts: dict[str, Any] = {}
     if isinstance(stated.get("license"), str):

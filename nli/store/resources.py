@@ -1,4 +1,8 @@
-"""The very parser and vectors that a model folder names."""
+"""Finding the exact parser and word vectors that a model was trained with.
+
+A model's description records each by name and checksum. Any others are refused, because the model
+would give different answers with them.
+"""
 
 from pathlib import Path
 
@@ -13,6 +17,7 @@ from nli.text.vectors.sources import VectorSource
 
 
 def named_parser(named: dict[str, str], download: DownloadSettings) -> ParserModel:
+    """Return the parser that `named` identifies. If it must be fetched, `download` says how."""
     name = ParserSettings.checked({"name": named.get("name")}, "The model's parser").name
     parser = fetch_parser(name, download)
     if not parser.has_checksum(named.get("checksum")):
@@ -31,7 +36,14 @@ def named_parser(named: dict[str, str], download: DownloadSettings) -> ParserMod
 def named_vectors(
     named: dict[str, str], download: DownloadSettings, model: Path, file: Path | None
 ) -> Vectors:
-    """A user's own file cannot be fetched. It is `file`, or else it lies in the model folder."""
+    """Open the word vectors that a model was trained with.
+
+    Args:
+        named: Their name and checksum, from the model's description.
+        download: Where to fetch published vectors from.
+        model: The model's folder. A user's own file of vectors is looked for there.
+        file: The path of that file, if it is kept somewhere else.
+    """
     name, checksum = named.get("name", ""), named.get("checksum", "none")
     if file:
         return _source(name, checksum, download, model, file).open()

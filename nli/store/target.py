@@ -7,16 +7,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from nli.core import program
-from nli.core.files import replacing_folder
+from nli.core.files import DRAFT_PREFIX, replacing_folder
 from nli.errors import InputError
 
 DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
-ENCODER = "encoder"  # a subfolder with its tokenizer and configuration
-DRAFT_PREFIX = ".partial-"
+ENCODER = "encoder"  # A subfolder with the tokenizer and configuration of a pretrained encoder.
 
 
 def check_target(folder: Path) -> None:
-    """Refuse a folder that is not new, empty or a model, or that cannot be written."""
+    """Refuse to save to `folder` unless it can be written, and is new, empty or a model."""
     try:
         target = folder.resolve()
         if target.exists() and not _is_model_or_empty(target):
@@ -34,8 +33,9 @@ def check_target(folder: Path) -> None:
 
 @contextmanager
 def model_draft(folder: Path) -> Iterator[Path]:
-    """Yield a folder to write a model in. Its files reach `folder` only if the block succeeds.
+    """Yield a temporary folder to write a model in.
 
+    The files are moved to `folder` only if the `with` block succeeds.
     A folder that exists is never itself replaced, because it may be a process's current folder.
     """
     if not folder.exists():
@@ -46,7 +46,8 @@ def model_draft(folder: Path) -> Iterator[Path]:
         draft = Path(name)
         yield draft
         program.stop_if_asked()
-        # The description goes first and comes last, so that a mix of two models never loads.
+        # The old description is removed first and the new one is moved in last. So if the process
+        # is killed in between, the folder is refused, and never loads as a mix of two models.
         (folder / DESCRIPTION).unlink(missing_ok=True)
         if (folder / ENCODER).exists():
             shutil.move(folder / ENCODER, draft / ".old-encoder")

@@ -44,7 +44,7 @@ def state():
     settings = torch.get_num_threads(), torch.backends.mkldnn.matmul.fp32_precision
     return handlers, random, settings, {k: v for k, v in os.environ.items() if "KMP" not in k}
 before = state()
-import nli, nli.cli.app, nli.predict.labelled_file
+import nli, nli.cli.app, nli.inference.labelled_file
 model = nli.Predictor.load(sys.argv[1], device="cpu")
 model.predict([("A dog runs.", "It moves.")])
 assert state() == before and not nli.core.device._reuse_freed_memory.cache_info().misses

@@ -22,7 +22,7 @@ def test_the_default_is_ready_only_outside_a_workspace(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "a/b")
     (tmp_path / "dvc.yaml").write_text("stages: {}")
     assert locate(default_model()) == ("ready", SHIPPED)
-    shutil.copy(PROJECT / "dvc.yaml", tmp_path)
+    shutil.copy(PROJECT / "hub.lock", tmp_path)
     assert default_model() == Path("../../data/model")
     with pytest.raises(InputError, match="There is no model folder"):
         Predictor.load(default_model())

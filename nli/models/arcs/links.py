@@ -1,52 +1,90 @@
-"""What a batch's trees and vectors say before any layer has run.
+"""The features that the arcs model takes from trees and word vectors. None of them is learnt.
 
-Shape letters: N words (the premises', then the hypotheses'), C cells (pairs of words).
+Shape letters: N words (those of all premises, then those of all hypotheses), and E the width of
+the word vectors. `cells.py` says what a cell is.
 """
 
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn.functional import normalize
 
-from nli.nn.attention import sameness
-from nli.nn.batch import Batch
-from nli.nn.packed import Grid, word_grid
+from nli.models.arcs.cells import Cells
+from nli.nn.attention import SAME_WORD_COSINE
 
-LIKENESSES = 8
+SIMILARITY_FEATURES = 8
+
+
+class Words(NamedTuple):
+    """The input of the arcs model. A word that lacks a neighbour has its own index in its place.
+
+    Attributes:
+        vectors: [N, E] Each word's static vector.
+        relation: [N] The number of its dependency relation.
+        side: [N] 0 for a word of a premise, and 1 for a word of a hypothesis.
+        head: [N] The index of its head.
+        before: [N] The index of the word before it in its passage.
+        after: [N] The index of the word after it.
+    """
+
+    vectors: Tensor
+    relation: Tensor
+    side: Tensor
+    head: Tensor
+    before: Tensor
+    after: Tensor
 
 
 class Links(NamedTuple):
-    relation: Tensor  # [N]
-    head: Tensor  # [N] an index into the words, where a root is its own
-    has_head: Tensor  # [N, 1]
-    has_before: Tensor  # [N, 1]
-    has_after: Tensor  # [N, 1]
-    cells: Grid
-    likeness: Tensor  # [C, LIKENESSES]
+    """How the words of a batch are connected, within each passage and across the two.
+
+    Attributes:
+        words: The words themselves.
+        has_head: [N, 1] 1 if the word has a head, and 0 if it is a root.
+        has_before: [N, 1] 1 if a word comes before it in its passage.
+        has_after: [N, 1] 1 if a word comes after it.
+        cells: The combinations of a premise word with a hypothesis word.
+        similarity: [cells, SIMILARITY_FEATURES] How alike each cell's two words are.
+    """
+
+    words: Words
+    has_head: Tensor
+    has_before: Tensor
+    has_after: Tensor
+    cells: Cells
+    similarity: Tensor
 
 
-@torch.no_grad()
-def links_of(batch: Batch) -> Links:
-    (position, length), head, cells = batch.places, batch.governors, word_grid(batch)
-    own = torch.arange(len(head), device=head.device)
-    relation = torch.cat([side.relation for side in batch.sides])
-    before, after = own - (position > 0).long(), own + (position + 1 < length).long()
-    same, cosine = sameness(batch, cells)
+def link(words: Words, cells: Cells) -> Links:
+    """Compute the neighbour masks of `words`, and the similarity features of their `cells`."""
+    cosine = cells.inner_products(normalize(words.vectors))
+    same_word = (cosine > SAME_WORD_COSINE).to(cosine.dtype)
+    index = torch.arange(words.head.shape[0], device=words.head.device)
+    has_head, has_before, has_after = (
+        (neighbour != index).to(cosine.dtype)
+        for neighbour in (words.head, words.before, words.after)
+    )
 
-    def between(values: Tensor, neighbour: Tensor) -> Tensor:
-        """For each cell, the value of the cell of its two words' neighbours, if both have one."""
-        (row, column), (has_row, has_column) = batch.split(neighbour), batch.split(neighbour != own)
-        cell = cells.cell(
-            row.take(cells.row).clamp(max=len(row) - 1), column.take(cells.column) - len(row)
-        )
-        return (
-            values.take(cell.clamp(min=0)) * has_row.take(cells.row) * has_column.take(cells.column)
-        )
+    def in_cells(values: Tensor) -> tuple[Tensor, Tensor]:
+        return values[cells.premise_word], values[cells.hypothesis_word]
 
-    p_relation, h_relation = batch.split(relation)
-    same_relation = (p_relation.take(cells.row) == h_relation.take(cells.column)).to(same.dtype)
-    same_head = between(same, head)
-    likeness = [same, cosine, same_relation, same_head, between(cosine, head)]
-    likeness += [same * same_relation * same_head, between(same, before), between(same, after)]
-    has = ((neighbour != own)[:, None].to(same.dtype) for neighbour in (head, before, after))
-    return Links(relation, head, next(has), next(has), next(has), cells, torch.stack(likeness, 1))
+    def of_neighbours(values: Tensor, neighbour: Tensor, has_neighbour: Tensor) -> Tensor:
+        """For each cell, the value at the cell of its two words' neighbours, if both have one."""
+        premise_has, hypothesis_has = in_cells(has_neighbour)
+        return cells.look_up(values, *in_cells(neighbour)) * premise_has * hypothesis_has
+
+    same_relation = torch.eq(*in_cells(words.relation)).to(cosine.dtype)
+    same_head = of_neighbours(same_word, words.head, has_head)
+    features = [
+        same_word,
+        cosine,
+        same_relation,
+        same_head,
+        of_neighbours(cosine, words.head, has_head),
+        same_word * same_relation * same_head,  # The whole triplet is the same.
+        of_neighbours(same_word, words.before, has_before),
+        of_neighbours(same_word, words.after, has_after),
+    ]
+    masks = has_head[:, None], has_before[:, None], has_after[:, None]
+    return Links(words, *masks, cells, torch.stack(features, -1))
