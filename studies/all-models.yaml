@@ -1,4 +1,5 @@
-# The study behind docs/results.md
+# Trains every architecture alike, for "The papers' models" in docs/results.md.
+# Run it after `nli preset snli-cpu`.
 title: Every model on the same data and training recipe
 published: >-
   SNLI test accuracy, from Du, Zong and Su, the CBiMPM report (whose figures are the best seen on

@@ -1,4 +1,5 @@
-# The study behind "What pays" in docs/results.md. Run it after `nli preset snli-arcs-cpu`.
+# Measures what each part of the arcs model's training adds, for "What pays" in docs/results.md.
+# Run it after `nli preset snli-arcs-cpu`.
 title: Arcs, with one part of its recipe left out at a time
 reference: Arcs
 seeds: [0, 1, 2]

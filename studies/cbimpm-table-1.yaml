@@ -1,4 +1,5 @@
-# After `nli preset cbimpm`, or `nli preset snli-cpu` on a laptop
+# Compares the four models of the report that introduces CBiMPM.
+# Run it after `nli preset cbimpm`, or after `nli preset snli-cpu` on a laptop.
 title: "The CBiMPM report's Table 1, with the time of an epoch"
 published: The report's best SNLI test accuracy during training, which flatters each model.
 reference: CBiMPM

@@ -1,4 +1,5 @@
-# The study behind "Past the paper" in docs/results.md. Run it after `nli preset snli-cpu`.
+# Compares Enhanced-RHD with our extensions of it, for "The papers' models" in docs/results.md.
+# Run it after `nli preset snli-cpu`.
 title: The paper's future directions, and the best accuracy for the cost
 reference: Enhanced-RHD
 seeds: [0]

@@ -1,4 +1,5 @@
-# After `nli preset snli`, or `nli preset snli-cpu` on a laptop
+# Repeats the RHD paper's main comparison on SNLI, and adds a control that uses no parse.
+# Run it after `nli preset snli`, or after `nli preset snli-cpu` on a laptop.
 title: "Enhanced-RHD's Table 1: context, syntax and decomposable attention"
 published: SNLI test accuracy in Table 1 of Du, Zong and Su.
 reference: Enhanced-RHD

@@ -1,4 +1,5 @@
-# After `nli preset multinli` or `multinli-cpu`. With xnli.languages set, it gives Table 3 as well.
+# Repeats the RHD paper's comparison on MultiNLI. If xnli.languages is set, it also gives the
+# paper's Table 3. Run it after `nli preset multinli` or `nli preset multinli-cpu`.
 title: "Enhanced-RHD's Tables 2 and 6: MultiNLI, by genre and phenomenon"
 published: Matched test accuracy in Table 2 of Du, Zong and Su. Ours are on the dev sets.
 reference: Enhanced-RHD

@@ -1,4 +1,5 @@
-# After `nli preset snli`, or `nli preset snli-cpu` on a laptop
+# Repeats the RHD paper's ablations A, B and C, which docs/models.md describes.
+# Run it after `nli preset snli`, or after `nli preset snli-cpu` on a laptop.
 title: "Enhanced-RHD's Table 5: ablations of the matching layer"
 published: SNLI test accuracy in Table 5 of Du, Zong and Su.
 reference: Basic RHD

@@ -1,4 +1,5 @@
-# The study behind the committee's figures in docs/results.md. Run it after `nli preset snli-cpu`.
+# Measures what each setting of the preset snli-best-cpu adds to one member of its ensemble, for
+# "The papers' models" in docs/results.md. Run it after `nli preset snli-cpu`.
 title: One member of the best static model, with one change at a time
 reference: One member
 seeds: [0]

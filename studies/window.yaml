@@ -1,3 +1,5 @@
+# Varies L, the number of context words on each side of a word, for "The window" in
+# docs/results.md. Run it after `nli preset snli-cpu`.
 title: The size of Enhanced-RHD's window
 reference: L = 0
 seeds: [0, 1, 2]

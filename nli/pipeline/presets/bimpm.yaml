@@ -1,4 +1,4 @@
-# BiMPM on SNLI with the CBiMPM report's settings
+# BiMPM on SNLI, with the settings of the report that introduces CBiMPM
 data:
   corpus: snli
 vectors:

@@ -1,4 +1,4 @@
-# CBiMPM on SNLI with the CBiMPM report's settings
+# CBiMPM on SNLI, with the settings of the report that introduces it
 data:
   corpus: snli
 vectors:

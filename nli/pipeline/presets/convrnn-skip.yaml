@@ -1,4 +1,4 @@
-# ConvRNN-Skip on SNLI with the CBiMPM report's settings
+# ConvRNN-Skip on SNLI, with the settings of the report that introduces CBiMPM
 data:
   corpus: snli
 vectors:

@@ -14,6 +14,6 @@ train:
   warmup_steps: 0
   decay: 0.0
   clip: null
-  # Ours
+  # These two values are our own choice.
   epochs: 30
   patience: 5

@@ -1,4 +1,4 @@
-# ESIM on SNLI with the settings of Chen et al., but frozen vectors
+# ESIM on SNLI with the settings of Chen et al., except that word vectors are frozen
 data:
   corpus: snli
 vectors:
@@ -14,6 +14,6 @@ train:
   warmup_steps: 0
   decay: 0.0
   clip: null
-  # Ours
+  # These two values are our own choice.
   epochs: 30
   patience: 5

@@ -1,4 +1,4 @@
-# Fine-tune the shipped model on the pairs in data/user
+# Fine-tune ready, the model that ships in the package, on the pairs in data/user
 data:
   corpus: folder
 model:

@@ -1,4 +1,4 @@
-# The hypothesis-only baseline on SNLI, trained as the CBiMPM report's models are
+# A baseline that never sees the premise, on SNLI, trained like the preset cbimpm
 data:
   corpus: snli
 vectors:

@@ -1,4 +1,4 @@
-# MultiNLI with the recipe of snli-best-cpu, unchanged
+# An ensemble of RHD models on MultiNLI, with the settings of snli-best-cpu
 data:
   corpus: multinli
   holdout: 1500

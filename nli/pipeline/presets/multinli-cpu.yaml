@@ -1,4 +1,4 @@
-# MultiNLI with spaCy and a narrow model, for a laptop
+# A small Enhanced-RHD on MultiNLI, with spaCy's parser, for a laptop
 data:
   corpus: multinli
   holdout: 1500

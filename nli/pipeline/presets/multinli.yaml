@@ -1,4 +1,4 @@
-# MultiNLI with the paper's settings for the matched set, for a GPU
+# Enhanced-RHD on MultiNLI, with its paper's settings for the matched set, for a GPU
 data:
   corpus: multinli
   holdout: 5000
@@ -18,7 +18,7 @@ train:
   lr: 0.1
   warmup_steps: 0
   decay: 0.0
-  # The paper does not give these.
+  # The paper does not give the values below, so they are our own choice.
   epochs: 30
   patience: 5
   rho: 0.95

@@ -1,4 +1,4 @@
-# The shipped model's recipe: arcs for general English, on SNLI and MultiNLI
+# The recipe of the model that ships in the package: arcs on SNLI and MultiNLI
 data:
   corpus: snli
   extra: [multinli]

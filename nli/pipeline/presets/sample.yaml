@@ -1,3 +1,3 @@
-# The default: a generated corpus and a narrow model, in a few minutes on a CPU
+# The default: a small model on a generated corpus, in a few minutes on a CPU
 data:
   corpus: sample

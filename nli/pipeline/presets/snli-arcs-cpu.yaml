@@ -1,4 +1,4 @@
-# SNLI with arcs, tree edits, near misses and a teacher, for a laptop
+# The arcs model on SNLI, with generated pairs and a teacher model, for a laptop
 data:
   corpus: snli
 augment:

@@ -1,4 +1,4 @@
-# SNLI with a committee of RHD models on static vectors, for a laptop
+# An ensemble of RHD models with static word vectors, on SNLI, for a laptop
 data:
   corpus: snli
 model:

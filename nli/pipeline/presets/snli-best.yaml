@@ -1,4 +1,4 @@
-# SNLI with a committee of RHD models on static vectors, wider and longer, for a GPU
+# The ensemble of snli-best-cpu, but wider and trained for longer, for a GPU
 data:
   corpus: snli
 vectors:

@@ -1,4 +1,4 @@
-# SNLI with spaCy and a narrow model, for a laptop
+# A small Enhanced-RHD on SNLI, with spaCy's parser, for a laptop
 data:
   corpus: snli
 model:

@@ -1,4 +1,4 @@
-# SNLI with triplets on a fine-tuned MiniLM, and three static members, for a laptop
+# An ensemble of four RHD models on SNLI, one on top of MiniLM, for a laptop
 data:
   corpus: snli
 model:

@@ -1,4 +1,4 @@
-# SNLI with a fine-tuned ModernBERT under the triplets, for a GPU
+# RHD on top of a fine-tuned ModernBERT, on SNLI, for a GPU
 data:
   corpus: snli
 model:

@@ -1,4 +1,4 @@
-# SNLI with the paper's settings, Stanza and GloVe 840B, for a GPU
+# Enhanced-RHD on SNLI, with its paper's settings, Stanza and GloVe 840B, for a GPU
 data:
   corpus: snli
 parser:
@@ -17,7 +17,7 @@ train:
   lr: 0.1
   warmup_steps: 0
   decay: 0.0
-  # The paper does not give these.
+  # The paper does not give the values below, so they are our own choice.
   epochs: 30
   patience: 5
   rho: 0.95

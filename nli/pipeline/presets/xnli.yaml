@@ -1,4 +1,4 @@
-# MultiNLI, then XNLI in 15 languages by its own translations, as in the paper
+# Train on MultiNLI and test on XNLI's official translations, as the RHD paper does
 data:
   corpus: multinli
   holdout: 5000
@@ -21,7 +21,7 @@ train:
   lr: 0.1
   warmup_steps: 0
   decay: 0.0
-  # The paper does not give these.
+  # The paper does not give the values below, so they are our own choice.
   epochs: 30
   patience: 5
   rho: 0.95
