@@ -1,8 +1,11 @@
-"""Prove the GPU path: its tests, the benchmark, and a short run at the paper's width.
+"""Check that training works on a GPU, and measure its speed.
+
+This runs the GPU tests, the benchmark of `nli bench`, and a short training run of RHD at its
+paper's width. It writes the figures to reports/gpu.json.
 
 Usage: python -m benchmarks.gpu [--cpu]
 
-With --cpu it rehearses everything but the GPU's tests, narrowly.
+With --cpu it rehearses without a GPU, on a small model and fewer pairs. The GPU tests then skip.
 """
 
 import argparse
@@ -25,18 +28,32 @@ from nli.store.description import Description
 from nli.text.arrays import Features
 from nli.training.assemble import assemble
 
-FEATURES, FIGURES = Path("data/features/training"), Path("reports/gpu.json")
-MOST_PAIRS, EPOCHS = 20_000, 3
-# The slowest to compile, and much like those that stay. `pytest tests/gpu` runs all.
-SKIPPED = "not (never_waits and adam) and not (resumes and adam) and not encoder"
+FEATURES = Path("data/features/training")
+REPORT = Path("reports/gpu.json")
+MAX_PAIRS = 20_000  # in each split
+EPOCHS = 3
+# This leaves out the tests that are slowest to compile, which are much like the others.
+# `pytest tests/gpu` runs all of them.
+TEST_FILTER = "not (never_waits and adam) and not (resumes and adam) and not encoder"
+
+
+def require_features() -> None:
+    """Exit with an error message unless the embed stage has written the training arrays."""
+    if not FEATURES.is_dir():
+        raise SystemExit(f"Error: there is no {FEATURES}. Make it with `dvc repro embed`.")
 
 
 def short_run(features: Features, params: Params) -> dict[str, Any]:
-    """The first epoch compiles, so the speed is that of the later ones, dev scoring included."""
+    """Train the model of `params` on `features` for a few epochs, and return its speed and scores.
+
+    The first epoch includes compilation, so only the later ones are timed. The time includes
+    scoring the dev set.
+    """
     description = Description.of(features, params.model)
     trainer = assemble(features, description, params.train.model_copy(update={"epochs": 1}))
     with tempfile.TemporaryDirectory() as scratch:
-        trainer.run(checkpoint := Path(scratch, "checkpoint.pt"))
+        checkpoint = Path(scratch, "checkpoint.pt")
+        trainer.run(checkpoint)
         trainer.settings = trainer.settings.model_copy(update={"epochs": EPOCHS})
         began = time.perf_counter()
         trainer.run(checkpoint)
@@ -49,33 +66,37 @@ def short_run(features: Features, params: Params) -> dict[str, Any]:
 
 
 def main(on_cpu: bool) -> None:
+    """Run the tests and both measurements, as a small rehearsal if `on_cpu` is true."""
     if not (on_cpu or gpu_count()):
-        raise SystemExit("Error: there is no CUDA GPU here.")
-    if not FEATURES.is_dir():
-        raise SystemExit(f"Error: there is no {FEATURES}. Make it with `dvc repro embed`.")
+        raise SystemExit(
+            "Error: there is no CUDA GPU here. To rehearse without one, run "
+            "`python -m benchmarks.gpu --cpu`."
+        )
+    require_features()
     features, params = Features.load(FEATURES), preset_params("snli")
-    most = MOST_PAIRS // 40 if on_cpu else MOST_PAIRS
-    features.splits.update({x: arrays.select(slice(most)) for x, arrays in features.splits.items()})
+    max_pairs = MAX_PAIRS // 40 if on_cpu else MAX_PAIRS
+    for split, arrays in features.splits.items():
+        features.splits[split] = arrays.select(slice(max_pairs))
     if on_cpu:
         params = params.model_copy(update={"model": preset_params("sample").model})
-    tests = "--confcutdir", "tests/gpu", "tests/gpu", "-q", "-k", SKIPPED
-    failed = subprocess.call([sys.executable, "-m", "pytest", *tests])
+    tests = "--confcutdir", "tests/gpu", "tests/gpu", "-q", "-k", TEST_FILTER
+    test_status = subprocess.call([sys.executable, "-m", "pytest", *tests])
     figures: dict[str, Any] = {
         "torch": torch.__version__,
-        "gpu_tests_passed": not (failed or on_cpu),
+        "gpu_tests_passed": test_status == 0 and not on_cpu,
     }
     for name, measure in {
         "benchmark": lambda: benchmark(features, params.model, params.train, turns=2),
         "short_run": lambda: short_run(features, params),
     }.items():
         figures[name] = measure()
-        write_json(FIGURES, figures)  # so that a later failure loses none
-    print(json.dumps(figures, indent=2), f"These are in {FIGURES}.", sep="\n")
-    raise SystemExit(failed)
+        write_json(REPORT, figures)  # Saved at once, in case the next measurement fails.
+    print(json.dumps(figures, indent=2), f"These figures are in {REPORT}.", sep="\n")
+    raise SystemExit(test_status)
 
 
 if __name__ == "__main__":
     program.start()
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--cpu", action="store_true")
+    options.add_argument("--cpu", action="store_true", help="Rehearse without a GPU.")
     main(options.parse_args().cpu)

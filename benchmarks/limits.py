@@ -1,4 +1,4 @@
-"""Peak memory of a process that scores the largest pairs allowed, at the paper's width.
+"""Measure the peak memory of scoring the largest pairs allowed, with RHD at its paper's width.
 
 Usage: python -m benchmarks.limits
 """
@@ -17,23 +17,29 @@ from nli.text.arrays import Arrays, Features
 
 
 def main() -> None:
-    """Chains are the worst trees, since nearly every word in them is a head."""
-    square = int(MAX_TRIPLET_PAIRS**0.5)
-    length = np.array([MAX_WORDS, MAX_TRIPLET_PAIRS // MAX_WORDS, square, square], np.int16)
-    words = np.zeros(length.sum(), np.int32)
+    """Score three pairs at the size limit with an untrained model, and print the peak memory.
+
+    The pairs are a long passage with a short one, the reverse, and two passages of equal length.
+    Each word's head is the word before it. Such chains need the most memory, because nearly every
+    word in them is a head.
+    """
+    equal = int(MAX_TRIPLET_PAIRS**0.5)
+    lengths = np.array([MAX_WORDS, MAX_TRIPLET_PAIRS // MAX_WORDS, equal, equal], np.int16)
+    zeros = np.zeros(lengths.sum(), np.int32)
     arrays = Arrays(
         vectors=np.ones((1, 300), np.float32),
-        length=length,
-        word=words,
-        head=words,
-        relation=words,
+        length=lengths,
+        word=zeros,
+        head=zeros,
+        relation=zeros,
         premise=np.array([0, 2, 1]),
         hypothesis=np.array([1, 3, 0]),
         label=np.zeros(3, np.int8),
         relations=[],
     ).chained()
     features = Features({"train": arrays}, {"parser": {}, "vectors": {}, "labels": ["a", "b", "c"]})
-    description, device = Description.of(features, preset_params("snli").model), best_device()
+    description = Description.of(features, preset_params("snli").model)
+    device = best_device()
     predict_logits(build_module(description).to(device), dataset_for(description, arrays, device))
     print(f"Peak: {own_peak():.2f} GB")
 

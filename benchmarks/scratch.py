@@ -1,4 +1,4 @@
-"""Running and measuring the pipeline's stages in a scratch folder."""
+"""Helpers that run the pipeline's stages in a temporary folder, and measure time and memory."""
 
 import os
 import resource
@@ -16,7 +16,11 @@ PROJECT = Path(__file__).parents[1]
 
 
 def set_up(root: Path, corpus: Path) -> None:
-    """Default settings on the files in `corpus`, with the downloads done."""
+    """Prepare the folder `root` for running stages on the files in the folder `corpus`.
+
+    This writes default settings, and runs the download and translate stages, whose outputs the
+    later stages read.
+    """
     write_json(
         root / "params.yaml", {"data": {"corpus": "folder", "folder": str(corpus.absolute())}}
     )
@@ -25,24 +29,32 @@ def set_up(root: Path, corpus: Path) -> None:
 
 
 def start_stage(root: Path, stage: str) -> psutil.Popen:
+    """Start the command for `stage` in the folder `root`, and return its process."""
     environment = os.environ | {"PYTHONPATH": str(PROJECT), "DVC_ROOT": str(root)}
     command = [sys.executable, "-m", f"stages.{stage}"]
     return psutil.Popen(command, cwd=root, env=environment, stdout=subprocess.DEVNULL)
 
 
 def run_stage(root: Path, stage: str) -> tuple[float, float]:
-    """Its seconds, and the peak resident gigabytes of all its processes together."""
-    start, process, peak = time.perf_counter(), start_stage(root, stage), 0
+    """Run `stage` in the folder `root`, and exit if it fails.
+
+    Returns:
+        The seconds that it took, and the peak resident gigabytes of all its processes together.
+    """
+    start = time.perf_counter()
+    process = start_stage(root, stage)
+    peak_bytes = 0
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
-            peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children(True)]))
+            family = [process, *process.children(recursive=True)]
+            peak_bytes = max(peak_bytes, sum(member.memory_info().rss for member in family))
         time.sleep(0.1)
     if process.returncode:
         raise SystemExit(f"The stage {stage} failed.")
-    return time.perf_counter() - start, peak / 1e9
+    return time.perf_counter() - start, peak_bytes / 1e9
 
 
 def own_peak() -> float:
-    """The peak resident gigabytes of this process."""
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+    """Return the peak resident memory of this process, in gigabytes."""
+    bytes_per_unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * bytes_per_unit / 1e9
