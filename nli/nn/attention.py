@@ -7,13 +7,14 @@ Shape letters: C cells, D the width of a vector.
 """
 
 from torch import Tensor
-from torch.nn.functional import normalize
+from torch.linalg import vector_norm
 
 from nli.nn.batch import Batch
 from nli.nn.output import Alignment
 from nli.nn.packed import Grid, group_softmax, inner_products, mix
 
 SAME_WORD_COSINE = 0.9999  # two static vectors with a higher cosine count as the same word
+MIN_NORM = 1e-12  # so that a vector of zeros has a cosine of 0 with every vector
 # This is added to each presence before its logarithm is taken, so that the softmax is defined
 # even when every word of a passage is masked.
 PRESENCE_EPSILON = 1e-30
@@ -25,8 +26,13 @@ def sameness(batch: Batch, cells: Grid) -> tuple[Tensor, Tensor]:
     Returns:
         Two [C] tensors: 1 where the vectors are the same and 0 elsewhere, and their cosine.
     """
-    premise, hypothesis = (normalize(side.vectors) for side in batch.sides)
-    cosine = inner_products(premise, hypothesis, cells)
+    premise, hypothesis = batch.premise.vectors, batch.hypothesis.vectors
+    # Dividing each cell by its two norms is faster than normalising the vectors first.
+    row_norm, column_norm = (
+        vector_norm(vectors, dim=1).clamp(min=MIN_NORM) for vectors in (premise, hypothesis)
+    )
+    norms = row_norm.take(cells.row) * column_norm.take(cells.column)
+    cosine = inner_products(premise, hypothesis, cells) / norms
     return (cosine > SAME_WORD_COSINE).to(cosine.dtype), cosine
 
 

@@ -24,6 +24,8 @@ LARGEST_COPY = 2**28
 # Up to this many multiplications, copying each cell's two vectors is faster than building a
 # sparse matrix of the cells.
 SMALL_GRID = 2**16
+# From this many items on, a method that takes longer to set up but less for each item pays off.
+LONG_LIST = 512
 
 # PyTorch warns once in each process that compressed sparse row (CSR) tensors are in beta. Users
 # can do nothing about that, so make the process's first such tensor here, with the warning off.
@@ -41,23 +43,29 @@ def _gather_sum(
     return embedding_bag(bags, torch.cat(list(tables)), mode="sum", per_sample_weights=weights)
 
 
-def _group_sum(
+def sum_by_group(
     values: Tensor,
     group: Tensor,
     groups: int,
     weights: Tensor | None = None,
     index: Tensor | None = None,
 ) -> Tensor:
-    """Return the sum of the items in each of `groups` groups.
+    """Return the sum of the items in each group, as [groups, width]. `values` gets no gradient.
 
-    Item k belongs to group `group[k]`. It is `values[k]`, or `values[index[k]]` if `index` is
-    given, and is multiplied by `weights[k]` if those are given.
+    Args:
+        values: A matrix whose rows are the items.
+        group: [items] The group that each item belongs to.
+        groups: The number of groups.
+        weights: [items] If given, a multiplier for each item.
+        index: [items] If given, the row of `values` that each item is. Otherwise item k is row k.
     """
-    # NumPy sorts integers of up to 16 bits by radix, several times as fast as PyTorch sorts them.
-    group_ids = group.numpy()
-    order = torch.from_numpy(group_ids.astype(np.min_scalar_type(groups)).argsort(kind="stable"))
-    counts = np.bincount(group_ids, minlength=groups)
-    starts = torch.from_numpy(counts.cumsum() - counts)
+    if len(group) < LONG_LIST:
+        order = group.argsort(stable=True)
+    else:  # NumPy sorts integers of up to 16 bits by radix, which is faster on a long list
+        narrow_group = group.numpy().astype(np.min_scalar_type(groups))
+        order = torch.from_numpy(narrow_group.argsort(kind="stable"))
+    counts = group.bincount(minlength=groups)
+    starts = counts.cumsum(0) - counts
     weights = None if weights is None else weights.take(order)
     rows = order if index is None else index.take(order)
     return embedding_bag(rows, values.detach(), starts, mode="sum", per_sample_weights=weights)
@@ -85,7 +93,8 @@ def _gather_dot(a: Tensor, row: Tensor, b: Tensor, column: Tensor) -> Tensor:
         torch.from_numpy(columns[:distinct]),
         torch.zeros(distinct, dtype=dtype),
         size=(len(a), len(b)),
-        check_invariants=True,
+        # Checking the indices is slow, so it is off unless the caller turns it on, as tests do.
+        check_invariants=torch.sparse.check_sparse_tensor_invariants.is_enabled(),
     )
     left, right = a.detach().to(dtype), b.detach().to(dtype).T
     products = torch.sparse.sampled_addmm(wanted_entries, left, right, beta=0).values()
@@ -109,7 +118,7 @@ class GatherSum(Function):
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         """Return each table's gradient, given the result's gradient `grad`."""
-        return None, *(_group_sum(grad, *grouping) for grouping in ctx.groupings)
+        return None, *(sum_by_group(grad, *grouping) for grouping in ctx.groupings)
 
 
 class GatherProduct(Function):
@@ -126,9 +135,9 @@ class GatherProduct(Function):
         """Return the gradients of `a` and `b`, given the result's gradient `grad`."""
         a, row, b, column = ctx.saved_tensors
         scratch = b.index_select(0, column).mul_(grad)
-        grad_a = _group_sum(scratch, row, len(a))
+        grad_a = sum_by_group(scratch, row, len(a))
         torch.index_select(a, 0, row, out=scratch).mul_(grad)
-        return grad_a, None, _group_sum(scratch, column, len(b)), None
+        return grad_a, None, sum_by_group(scratch, column, len(b)), None
 
 
 class GatherDot(Function):
@@ -144,8 +153,8 @@ class GatherDot(Function):
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         """Return the gradients of `a` and `b`, given the result's gradient `grad`."""
         a, row, b, column = ctx.saved_tensors
-        grad_a = _group_sum(b, row, len(a), grad, column)
-        return grad_a, None, _group_sum(a, column, len(b), grad, row), None
+        grad_a = sum_by_group(b, row, len(a), grad, column)
+        return grad_a, None, sum_by_group(a, column, len(b), grad, row), None
 
 
 class GridMix(Function):
@@ -157,13 +166,13 @@ class GridMix(Function):
     ) -> Tensor:
         """Sum `weights[:, None] * table[column]` by `row`, for a grid with `rows` rows."""
         ctx.save_for_backward(table, weights, row, column)
-        return _group_sum(table, row, rows, weights, column)
+        return sum_by_group(table, row, rows, weights, column)
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         """Return the gradients of `table` and `weights`, given the result's gradient `grad`."""
         table, weights, row, column = ctx.saved_tensors
-        grad_table = _group_sum(grad, column, len(table), weights, row)
+        grad_table = sum_by_group(grad, column, len(table), weights, row)
         return grad_table, _gather_dot(grad, row, table, column), None, None, None
 
 
@@ -194,7 +203,7 @@ class WeightedGroupSums(Function):
         ctx.group = group
         ctx.save_for_backward(values, *weights)
         groupings = zip(group, groups, weights, strict=True)
-        return tuple(_group_sum(values, *grouping) for grouping in groupings)
+        return tuple(sum_by_group(values, *grouping) for grouping in groupings)
 
     @staticmethod
     def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor | None, ...]:

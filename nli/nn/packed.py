@@ -108,6 +108,11 @@ def group_sum(values: Tensor, group: Tensor, groups: int) -> Tensor:
         groups: The number of groups.
     """
     values = at_least_float32(values)
+    # Where no gradient is needed, the fused kernel adds up many wide rows twice as fast.
+    if is_fused(values) and values.dim() == 2 and not values.requires_grad:
+        items, width = values.shape
+        if items >= fused.LONG_LIST and width >= 32:
+            return fused.sum_by_group(values, group, groups)
     return values.new_zeros(groups, *values.shape[1:]).index_add_(0, group, values)
 
 

@@ -44,7 +44,8 @@ def test_attention_and_its_gradients_equal_the_plain_operations(
         outputs = packed.mix(keys, scores, cells)
         return scores, outputs, torch.autograd.grad(outputs.square().sum(), [queries, keys])
 
-    actual = scores_outputs_and_gradients()
+    with torch.sparse.check_sparse_tensor_invariants():
+        actual = scores_outputs_and_gradients()
     monkeypatch.setattr(packed, "is_fused", lambda _: False)
     torch.testing.assert_close(actual, scores_outputs_and_gradients())
 
@@ -67,3 +68,11 @@ def test_the_sparse_kernel_shows_users_no_warning():
     )
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("groups", [3, 256, 70_000])
+def test_the_sum_of_a_long_list_equals_the_plain_operation(groups):
+    torch.manual_seed(0)
+    values, group = torch.randn(fused.LONG_LIST, 32), torch.randint(groups, (fused.LONG_LIST,))
+    expected = torch.zeros(groups, 32).index_add_(0, group, values)
+    assert torch.equal(packed.group_sum(values, group, groups), expected)
