@@ -186,8 +186,8 @@ stages:
       - ${nli}/corpus
       - ${nli}/formats
       - ${nli}/text/arrays.py
-      - ${nli}/text/encode.py
       - ${nli}/text/encode_pairs.py
+      - ${nli}/text/encode_split.py
       - ${nli}/text/syntax/spacy_model.py
       - ${nli}/text/syntax/tree.py
       - ${nli}/text/vectors

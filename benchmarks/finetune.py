@@ -17,7 +17,7 @@ from scipy.sparse.csgraph import connected_components
 
 import nli
 from nli.corpus.challenge import read_challenge
-from nli.corpus.pairs import IDS
+from nli.corpus.pairs import TEXT_ID_COLUMNS
 
 TRAINING_SIZES = 200, 1000, 5000  # A tenth of each is held out to choose the best epoch.
 # The architecture of `ready`, with settings for training it from scratch.
@@ -33,7 +33,7 @@ def split_by_sentence(pairs: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, pd.
     Pairs that are linked by shared sentences form a group. The groups are put in an order that
     `seed` decides, and go to training until it has enough pairs for the largest training size.
     """
-    texts, text_indices = np.unique(pairs[IDS].to_numpy().T, return_inverse=True)
+    texts, text_indices = np.unique(pairs[TEXT_ID_COLUMNS].to_numpy().T, return_inverse=True)
     links = coo_array((np.ones(len(pairs)), tuple(text_indices)), shape=(len(texts), len(texts)))
     group_count, group_of_text = connected_components(links, directed=False)
     rng = np.random.default_rng(seed)

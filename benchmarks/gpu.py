@@ -20,7 +20,7 @@ from typing import Any
 import torch
 
 from nli.core import program
-from nli.core.device import gpu_count, hardware
+from nli.core.device import describe_hardware, gpu_count
 from nli.core.files import write_json
 from nli.pipeline.bench.timing import benchmark
 from nli.pipeline.params import Params, preset_params
@@ -58,7 +58,7 @@ def short_run(features: Features, params: Params) -> dict[str, Any]:
         began = time.perf_counter()
         trainer.run(checkpoint)
     return {
-        "hardware": hardware(trainer.device),
+        "hardware": describe_hardware(trainer.device),
         "pairs": len(trainer.data),
         "pairs_per_second": (EPOCHS - 1) * len(trainer.data) / (time.perf_counter() - began),
         "epochs": trainer.history.epochs,

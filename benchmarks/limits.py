@@ -36,7 +36,7 @@ def main() -> None:
         hypothesis=np.array([1, 3, 0]),
         label=np.zeros(3, np.int8),
         relations=[],
-    ).chained()
+    ).without_syntax()
     features = Features({"train": arrays}, {"parser": {}, "vectors": {}, "labels": ["a", "b", "c"]})
     description = Description.of(features, preset_params("snli").model)
     device = best_device()

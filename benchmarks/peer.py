@@ -13,7 +13,7 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
-from nli.core.batching import by_length
+from nli.core.batching import batches_by_length
 from nli.core.cache import open_cached
 from nli.core.processes import usable_cores
 
@@ -67,7 +67,7 @@ class Peer:
         """In batches that are sorted by length."""
         pieces = [each.ids for each in self.tokenizer.encode_batch_fast(list(pairs))]
         lengths, answers = np.array(list(map(len, pieces))), np.empty(len(pairs), int)
-        for group in by_length(lengths, PIECES_AT_ONCE):
+        for group in batches_by_length(lengths, PIECES_AT_ONCE):
             real = np.arange(lengths[group].max()) < lengths[group, None]
             padded = np.full(real.shape, self.config["pad_token_id"])
             padded[real] = np.concatenate([pieces[k] for k in group])

@@ -16,8 +16,8 @@ from typing import Annotated, Any
 
 import typer
 
-from benchmarks import doors
-from benchmarks.doors import NLI, Cores
+from benchmarks import interfaces
+from benchmarks.interfaces import NLI, Cores
 from benchmarks.peer import SCRIPT, Peer
 from benchmarks.scratch import set_up
 from nli.corpus.pairs import read_split
@@ -52,7 +52,7 @@ class Benchmark:
         return self.root / f"{name}.jsonl"
 
     def command(self, verb: str, name: str) -> list[object]:
-        output = ["-o", self.root / "out.jsonl"] * (verb == "predict")
+        output = ["-o", self.root / "out.jsonl"] if verb == "predict" else []
         return [*NLI, verb, self.file(name), "--model", self.model, *output]
 
     @cache  # noqa: B019
@@ -66,7 +66,7 @@ class Benchmark:
                 [*PEER, self.file(f"{name} sample"), output],
                 [*PEER, self.file("one"), output],
             )
-        whole, loading = (doors.seconds(x, self.cores[:count]) for x in commands)
+        whole, loading = (interfaces.seconds(x, self.cores[:count]) for x in commands)
         return size / (whole - loading)
 
     def report(self, what: str, name: str, cores: Cores, rate: float) -> None:
@@ -88,31 +88,31 @@ class Benchmark:
             ("predict", "MultiNLI", self.cores),
             ("explain", "unshared", self.one_core),
         ):
-            taken = doors.in_python(self.model, method, self.file(name), cores, singly=False)
+            taken = interfaces.in_python(self.model, method, self.file(name), cores, singly=False)
             self.report(f"`Predictor.{method}`", name, cores, len(self.rows[name]) / taken)
 
     def one(self) -> None:
         for name in "unshared", "MultiNLI":
             _write(few := self.file("few"), self.rows[name][:200])
             ours, theirs = (
-                1000 * doors.in_python(model, "predict", few, self.one_core, singly=True)
+                1000 * interfaces.in_python(model, "predict", few, self.one_core, singly=True)
                 for model in (self.model, None)
             )
             print(f"One pair in Python, {name}: {ours:.1f} ms, and the peer {theirs:.1f} ms")
 
     def http(self) -> None:
         """The server has one core, and the clients the other."""
-        with doors.serving(self.model, self.one_core) as port:
+        with interfaces.serving(self.model, self.one_core) as port:
             os.sched_setaffinity(0, self.cores[-1:])
-            doors.over_http(port, "/predict", self.file("one"), 1, 1)
+            interfaces.over_http(port, "/predict", self.file("one"), 1, 1)
             for route, name, clients, size in (
                 ("/predict", "unshared", 1, 500),
                 ("/predict", "unshared", 32, 1),
                 ("/predict", "unshared sample", 1, 1),
                 ("/explain", "unshared sample", 1, 10),
             ):
-                taken = doors.over_http(port, route, self.file(name), clients, size)
-                rate = len(doors.rows_of(self.file(name))) / taken
+                taken = interfaces.over_http(port, route, self.file(name), clients, size)
+                rate = len(interfaces.rows_of(self.file(name))) / taken
                 self.report(f"`POST {route}`: {clients} x {size}", "unshared", self.one_core, rate)
             os.sched_setaffinity(0, self.cores)
 
@@ -129,8 +129,8 @@ class Benchmark:
         ]
         os.environ["HF_HUB_OFFLINE"] = "1"  # which spares the peer its requests
         for name, command in {"Ours": ours, "The peer": [sys.executable, "-c", SCRIPT]}.items():
-            taken = min(doors.seconds(command, self.cores) for _ in range(3))
-            peak = doors.peak_megabytes(command, self.cores)
+            taken = min(interfaces.seconds(command, self.cores) for _ in range(3))
+            peak = interfaces.peak_megabytes(command, self.cores)
             print(f"{name}, from a cold process: {taken:.2f} s, {peak:.0f} MB")
 
     def stages(self) -> None:
@@ -139,7 +139,9 @@ class Benchmark:
         set_up(self.root, corpus)
         for stage in "prepare parse tag augment teach embed".split():
             command = [sys.executable, "-m", f"stages.{stage}"]
-            print(f"{stage}, on SNLI: {doors.seconds(command, self.cores, cwd=self.root):.1f} s")
+            print(
+                f"{stage}, on SNLI: {interfaces.seconds(command, self.cores, cwd=self.root):.1f} s"
+            )
 
     def memory(self) -> None:
         """SNLI's pairs over and over, each with a word that no other has."""
@@ -148,7 +150,7 @@ class Benchmark:
             _write(
                 self.file("many"), (x | {"hypothesis": f"{x['hypothesis']} w{k}"} for k, x in rows)
             )
-            peak = doors.peak_megabytes(self.command("predict", "many"), self.cores)
+            peak = interfaces.peak_megabytes(self.command("predict", "many"), self.cores)
             print(f"Peak memory at {size:,} pairs: {peak:.0f} MB")
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from nli.core.files import fingerprint
-from nli.corpus.columns import LABELLED, SIDES
+from nli.corpus.columns import LABELLED_FIELDS, PASSAGE_FIELDS
 from nli.errors import InputError
 from nli.evaluation.scoring import score
-from nli.formats.memory import Table, table_of
+from nli.formats.memory import MemoryTable, table_of
 from nli.inference.explain.explanation import Explanations
 from nli.inference.runner import Prediction, Runner
 from nli.inference.source import InputPair, PairSource, ReadOptions
-from nli.store.locate import Located
+from nli.store.locate import ModelLocation
 from nli.store.opening import open_model
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ class Predictor:
             pairs: The pairs to label.
             columns: Your names for our columns, such as {"premise": "text"}.
         """
-        return self._predictions(table_of(pairs, SIDES), columns)
+        return self._predictions(table_of(pairs, PASSAGE_FIELDS), columns)
 
     def predict_frame(self, pairs: Pairs, *, columns: ColumnNames = None) -> "pd.DataFrame":
         """Return a DataFrame with the columns `label`, and `p_<label>` for each label.
@@ -121,7 +121,7 @@ class Predictor:
         """
         import pandas as pd
 
-        table = table_of(pairs, SIDES)
+        table = table_of(pairs, PASSAGE_FIELDS)
         predictions = self._predictions(table, columns)
         rows = [[answer.label, *answer.probabilities.values()] for answer in predictions]
         frame = pd.DataFrame(rows, table.index, ["label", *(f"p_{name}" for name in self.labels)])
@@ -135,7 +135,7 @@ class Predictor:
             pairs: The pairs to explain.
             columns: Your names for our columns, such as {"premise": "text"}.
         """
-        checked = self._checked_pairs(table_of(pairs, SIDES), columns)
+        checked = self._checked_pairs(table_of(pairs, PASSAGE_FIELDS), columns)
         with self._lock:
             return Explanations(self.runner.explanations(checked))
 
@@ -163,22 +163,24 @@ class Predictor:
             language=self.runner.language,
             label_map=label_map or {},
         )
-        source = PairSource(table_of(pairs, LABELLED), self.runner.model, options, "required")
+        source = PairSource(
+            table_of(pairs, LABELLED_FIELDS), self.runner.model, options, "required"
+        )
         groups = source.find_columns([by] if isinstance(by, str) else list(by))
         with self._lock:
             return score(self.runner, source, groups)
 
-    def _predictions(self, table: Table, columns: ColumnNames) -> list[Prediction]:
+    def _predictions(self, table: MemoryTable, columns: ColumnNames) -> list[Prediction]:
         checked = self._checked_pairs(table, columns)
         with self._lock:
             return [prediction for _, prediction in self.runner.predictions(checked)]
 
-    def _checked_pairs(self, table: Table, columns: ColumnNames) -> Iterable[InputPair]:
+    def _checked_pairs(self, table: MemoryTable, columns: ColumnNames) -> Iterable[InputPair]:
         options = ReadOptions(columns or {}, language=self.runner.language)
         return PairSource(table, self.runner.model, options).pairs() if table.rows else ()
 
 
-def _checksum(model: Located) -> str:
+def _checksum(model: ModelLocation) -> str:
     """Hash a model's settings and weights. A hub model's name has its commit already."""
     if model.is_on_hub:
         return model.name

@@ -5,6 +5,7 @@ Each function's docstring is its help text, and each of its parameters is a comm
 
 import json
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -35,6 +36,7 @@ def nli(
     """Say whether a hypothesis follows from a premise, contradicts it, or does neither."""
 
 
+command: Callable[..., None]
 for command in use.predict, use.explain, use.serve:
     app.command(rich_help_panel="Use a model")(command)
 for command in measure.evaluate, measure.compare, measure.check, measure.faithfulness:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 
-def by_length(lengths: np.ndarray, budget: int, most: int | None = None) -> Iterator[np.ndarray]:
+def batches_by_length(
+    lengths: np.ndarray, budget: int, most: int | None = None
+) -> Iterator[np.ndarray]:
     """Yield the indices of each batch's inputs.
 
     The longest inputs come first, so that a lack of memory shows at the start of a run.

@@ -24,7 +24,7 @@ class ChecksumError(Exception):
 
 # The exceptions that opening a damaged folder can raise, because a file in it has changed, is
 # missing, or does not hold the expected JSON.
-DAMAGE = ChecksumError, OSError, ValueError, KeyError, TypeError
+DAMAGE_ERRORS = ChecksumError, OSError, ValueError, KeyError, TypeError
 
 
 def cache_root() -> Path:
@@ -45,7 +45,7 @@ def open_cached(
         name: The folder's path, relative to the cache.
         build: A function that fills the empty folder that it is given.
         open_folder: A function that reads the folder. It must raise one of the exceptions in
-            `DAMAGE` if the folder is missing or damaged.
+            `DAMAGE_ERRORS` if the folder is missing or damaged.
 
     Returns:
         The value that `open_folder` returns.
@@ -54,19 +54,21 @@ def open_cached(
         InputError: The cache cannot be written, or the newly built folder is damaged too.
     """
     folder = cache_root() / name
-    with suppress(*DAMAGE):
+    with suppress(*DAMAGE_ERRORS):
         return open_folder(folder)
     from filelock import FileLock
 
     with writing_to_cache():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
-            with suppress(*DAMAGE):  # Another process may have built it while this one waited.
+            with suppress(
+                *DAMAGE_ERRORS
+            ):  # Another process may have built it while this one waited.
                 return open_folder(folder)
             _rebuild(folder, build)
     try:
         return open_folder(folder)
-    except DAMAGE:
+    except DAMAGE_ERRORS:
         raise InputError(
             f"{folder} is damaged although it was just built. "
             "Check the disk, or set NLI_CACHE to a folder on another one."

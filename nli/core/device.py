@@ -62,7 +62,7 @@ def has_bf16(device: torch.device) -> bool:
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def hardware(device: torch.device) -> str:
+def describe_hardware(device: torch.device) -> str:
     """Describe `device` for a report of timings: a GPU's name, or a CPU's name and threads."""
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)

@@ -35,7 +35,7 @@ class Archive:
     sha256: str
     rows: int = 0
 
-    def is_whole(self, path: Path) -> bool:
+    def is_intact(self, path: Path) -> bool:
         """Return whether the file at `path` is a complete and undamaged copy."""
         if self.sha256:
             return file_hash(path) == self.sha256
@@ -50,7 +50,7 @@ class Archive:
 
     @property
     def fault(self) -> str:
-        """A clause for an error message that says why a copy failed `is_whole`."""
+        """A clause for an error message that says why a copy failed `is_intact`."""
         if self.sha256:
             return f"its sha256 is not {self.sha256}"
         if self.rows:
@@ -125,7 +125,7 @@ def fetch(archive: Archive, settings: DownloadSettings) -> Path:
             f"{path} is missing. Put a copy of {archive.url} there, "
             "or set download.folder to null to use the network."
         )
-    if not archive.is_whole(path):
+    if not archive.is_intact(path):
         raise InputError(
             f"{path} is corrupt or incomplete: {archive.fault}. "
             f"Download it again from {archive.url}"
@@ -139,7 +139,7 @@ def _download(archive: Archive, retries: int) -> Path:
 
     def download_and_check(url: str, draft: str, downloads: pooch.Pooch) -> None:
         pooch.HTTPDownloader(progressbar=sys.stderr.isatty())(url, draft, downloads)
-        if not archive.sha256 and not archive.is_whole(Path(draft)):
+        if not archive.sha256 and not archive.is_intact(Path(draft)):
             raise ValueError(archive.fault)  # pooch raises the same for a wrong checksum.
 
     downloads = pooch.create(
@@ -150,7 +150,7 @@ def _download(archive: Archive, retries: int) -> Path:
         retry_if_failed=retries,
     )
     copy = downloads.abspath / archive.file_name
-    if not archive.sha256 and copy.exists() and not archive.is_whole(copy):
+    if not archive.sha256 and copy.exists() and not archive.is_intact(copy):
         copy.unlink(missing_ok=True)  # pooch notices damage only where it has a checksum.
     logger = pooch.get_logger()
     log_level = logger.level

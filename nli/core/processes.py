@@ -25,15 +25,15 @@ class Ranks:
 
     Attributes:
         rank: The index of this process among those on all machines.
-        world: The number of processes on all machines.
+        world_size: The number of processes on all machines.
         local_rank: The index of this process among those on this machine.
-        local_world: The number of processes on this machine.
+        local_world_size: The number of processes on this machine.
     """
 
     rank: int = 0
-    world: int = 1
+    world_size: int = 1
     local_rank: int = 0
-    local_world: int = 1
+    local_world_size: int = 1
 
     @classmethod
     def current(cls) -> Self:
@@ -45,7 +45,7 @@ class Ranks:
 
     def wait_for_all(self) -> None:
         """Wait until every rank has called this. Use it inside `process_group`."""
-        if self.world > 1:
+        if self.world_size > 1:
             from torch import distributed
 
             distributed.barrier()
@@ -59,7 +59,7 @@ def process_group(backend: str = "gloo") -> Iterator[Ranks]:
         backend: The backend of `torch.distributed`, such as "gloo" for CPUs or "nccl" for GPUs.
     """
     ranks = Ranks.current()
-    if ranks.world == 1:
+    if ranks.world_size == 1:
         yield ranks
         return
     from torch import distributed

@@ -14,7 +14,7 @@ from pathlib import Path
 from nli.core.download import DownloadSettings, fetch
 from nli.corpus.archives import BREAKING_NLI, HANS, SNLI_HARD
 from nli.corpus.folder import find_corpus_file
-from nli.corpus.labelling import Labelling
+from nli.corpus.labelling import LabelReader
 from nli.corpus.labels import CONTRADICTION, ENTAILMENT, NEUTRAL, NON_ENTAILMENT
 from nli.corpus.pairs import Split, collect, first_place, read_split, read_with_progress
 from nli.corpus.settings import ChallengeSettings, DataSettings
@@ -84,10 +84,10 @@ def read_challenge(name: str, file: Path) -> Split:
 
 def _read_as_two_way(name: str, file: Path) -> Split:
     to_two_way = TWO_WAY_LABELS[name]
-    labelling = Labelling(PAWS_CLASS_NAMES if name == "paws" else None)
+    labelling = LabelReader(PAWS_CLASS_NAMES if name == "paws" else None)
     split = collect(read_with_progress(file), file.name, labelling)
     meanings = {}
-    for written, label in labelling.settle(list(to_two_way)).items():
+    for written, label in labelling.resolve_meanings(list(to_two_way)).items():
         if label not in to_two_way:
             raise InputError(
                 f"{labelling.places[written]}: unknown label {written!r}. "

@@ -9,9 +9,9 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
-from nli.corpus.limits import check_pair, check_passage
+from nli.corpus.limits import check_pair_size, check_passage_size
 from nli.errors import InputError
-from nli.formats.rows import UNDECODED
+from nli.formats.rows import UNPAIRED_SURROGATE
 
 INVISIBLE_CHARACTER = re.compile(
     # Soft hyphens, zero-width spaces, marks of writing direction and byte order marks.
@@ -45,7 +45,7 @@ def clean_pair(fields: Mapping[str, Any], place: str) -> tuple[str, str]:
     """
     premise = _clean_passage(fields.get("premise"), "premise", place)
     hypothesis = _clean_passage(fields.get("hypothesis"), "hypothesis", place)
-    check_pair(premise.count(" ") + 1, hypothesis.count(" ") + 1, place)
+    check_pair_size(premise.count(" ") + 1, hypothesis.count(" ") + 1, place)
     return premise, hypothesis
 
 
@@ -55,7 +55,7 @@ def _clean_passage(value: Any, side: str, place: str) -> str:
     text = clean_text(value if is_ascii_text else _as_text(value, side, place))
     if not VISIBLE_CHARACTER.search(text):
         raise InputError(f"{place}: the {side} is empty. Fill it in, or remove the row.")
-    check_passage(text, f"{place}: the {side}")
+    check_passage_size(text, f"{place}: the {side}")
     return text
 
 
@@ -64,6 +64,6 @@ def _as_text(value: Any, side: str, place: str) -> str:
     if value is None:
         return ""
     is_text_or_number = isinstance(value, str | int | float) and value == value  # NaN != NaN
-    if not is_text_or_number or UNDECODED.search(str(value)):
+    if not is_text_or_number or UNPAIRED_SURROGATE.search(str(value)):
         raise InputError(f"{place}: the {side} is {repr(value)[:40]}. Write it as plain text.")
     return str(value)

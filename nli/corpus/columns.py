@@ -14,11 +14,11 @@ from itertools import product
 from typing import NamedTuple
 
 from nli.corpus.labelling import looks_like_label
-from nli.corpus.labels import NLI_LABELS, plain
+from nli.corpus.labels import NLI_LABELS, normalize_name
 from nli.errors import InputError
 
-SIDES = ("premise", "hypothesis")  # The fields of a pair's two passages.
-LABELLED = (*SIDES, "label")  # The fields that a labelled pair must have.
+PASSAGE_FIELDS = ("premise", "hypothesis")  # The fields of a pair's two passages.
+LABELLED_FIELDS = (*PASSAGE_FIELDS, "label")  # The fields that a labelled pair must have.
 
 # What files call the (premise, hypothesis) columns.
 STANDARD_PASSAGE_NAMES = list(product(("sentence1", "premise"), ("sentence2", "hypothesis")))
@@ -79,7 +79,7 @@ class Columns:
         encoding: The file's text encoding.
     """
 
-    required: Sequence[str] = LABELLED
+    required: Sequence[str] = LABELLED_FIELDS
     names: Mapping[str, str] = field(default_factory=dict)
     remembered: Mapping[str, str] = field(default_factory=dict)
     encoding: str = "utf-8"
@@ -96,7 +96,7 @@ class Columns:
             header: The file's column names.
             first_row: A row below the header, which helps to tell predictions from gold labels.
         """
-        names = [plain(name) for name in header]
+        names = [normalize_name(name) for name in header]
         predictions = _find_prediction_columns(names, first_row)
         for position in predictions:
             names[position] = ""  # So that no field can match this column.
@@ -147,13 +147,13 @@ class Columns:
             if field_name not in positions.by_field:
                 raise self._missing_field_error(field_name, header, positions.predictions, place)
         names = [
-            plain(name)
+            normalize_name(name)
             for position, name in enumerate(header)
             if position not in positions.predictions
         ]
-        for field_name in positions.by_field.keys() & LABELLED:
+        for field_name in positions.by_field.keys() & LABELLED_FIELDS:
             column_name = header[positions.by_field[field_name]]
-            if names.count(plain(column_name)) > 1:
+            if names.count(normalize_name(column_name)) > 1:
                 raise InputError(f"{place}: two columns are named {column_name!r}. Rename one.")
         return positions
 
@@ -162,9 +162,9 @@ class Columns:
 
         If the user gave both columns by number, no row counts as a header.
         """
-        if all(self.names.get(side, "").isdigit() for side in SIDES):
+        if all(self.names.get(side, "").isdigit() for side in PASSAGE_FIELDS):
             return False
-        return self.find(cells).by_field.keys() >= set(SIDES)
+        return self.find(cells).by_field.keys() >= set(PASSAGE_FIELDS)
 
     def is_row(self, header: Sequence[str], cells: Sequence[str]) -> bool:
         """Return whether `cells` look like a whole pair under `header`.
@@ -176,7 +176,7 @@ class Columns:
         has_all_cells = len(cells) == len(header)
         if "label" not in by_field:
             return has_all_cells
-        if has_all_cells and all(" " in cells[by_field[side]].strip() for side in SIDES):
+        if has_all_cells and all(" " in cells[by_field[side]].strip() for side in PASSAGE_FIELDS):
             return True
         return looks_like_label(cells[by_field["label"]]) or looks_like_label(cells[-1])
 
@@ -190,9 +190,9 @@ class Columns:
         Raises:
             InputError: If the premise and hypothesis columns were not given by number.
         """
-        if all(self.custom_names.get(side, "").isdigit() for side in SIDES):
+        if all(self.custom_names.get(side, "").isdigit() for side in PASSAGE_FIELDS):
             return [str(number) for number in range(1, len(first_row) + 1)]
-        expected = " and ".join(self.names.get(side, side) for side in SIDES)
+        expected = " and ".join(self.names.get(side, side) for side in PASSAGE_FIELDS)
         raise InputError(
             f"{place} has no header with {expected}. It begins {_quote_cells(first_row)}. If those "
             "are its columns, name yours with --column premise=... or data.columns.premise. If it "
@@ -204,7 +204,7 @@ class Columns:
         """Return the position of each field whose custom name is among the normalised `names`."""
         by_field = {}
         for field_name, custom_name in self.custom_names.items():
-            name = plain(custom_name)
+            name = normalize_name(custom_name)
             if has_predictions and name == "label" and "label" not in names:
                 name = "goldlabel"  # `nli predict` renames its input's `label` to `gold_label`.
             if name and name in names:
@@ -215,8 +215,8 @@ class Columns:
         self, field_name: str, header: Sequence[str], predictions: list[int], place: str
     ) -> InputError:
         prediction_names = [header[position] for position in predictions]
-        label_name = plain(self.names.get("label", "label"))
-        if field_name == "label" and label_name in map(plain, prediction_names):
+        label_name = normalize_name(self.names.get("label", "label"))
+        if field_name == "label" and label_name in map(normalize_name, prediction_names):
             return InputError(
                 f"{place} has predictions in {prediction_names[-1]!r}, and no gold labels. Its "
                 f"columns are {_quote_cells(header)}. Rename the one that has the right labels to "
@@ -224,7 +224,7 @@ class Columns:
             )
         if field_name in self.names:
             missing = f"column {self.names[field_name]}"
-        elif field_name in SIDES:
+        elif field_name in PASSAGE_FIELDS:
             missing = "pair of columns for the passages"
         else:
             missing = f"column for the {field_name}"
@@ -248,7 +248,7 @@ def _find_passage_candidates(
         for name_pair in name_pairs:
             wanted = [
                 (side, name)
-                for side, name in zip(SIDES, name_pair, strict=True)
+                for side, name in zip(PASSAGE_FIELDS, name_pair, strict=True)
                 if side not in by_field
             ]
             if all(name in unclaimed for _, name in wanted):
@@ -278,7 +278,9 @@ def _find_prediction_columns(names: list[str], first_row: Sequence[object]) -> l
             # The first row's value supplies one label of a model that has classes of its own.
             labels = [*NLI_LABELS, *map(str, first_row[position : position + 1])]
             probability_names = ["probabilities"]
-            probability_names += [f"p{plain(label)}" for label in labels if plain(label)]
+            probability_names += [
+                f"p{normalize_name(label)}" for label in labels if normalize_name(label)
+            ]
             if any(match["prefix"] + suffix in names for suffix in probability_names):
                 # If two columns have this name, the later one holds the predictions.
                 position_by_name[name] = position

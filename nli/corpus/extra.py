@@ -13,11 +13,11 @@ from nli.core.download import DownloadSettings
 from nli.corpus.archives import CORPORA
 from nli.corpus.challenge import OFFICIAL_FILE_NAMES
 from nli.corpus.labels import NLI_LABELS, label_key, nli_label
-from nli.corpus.own import read_folder
 from nli.corpus.pairs import Split, labels_in
 from nli.corpus.roles import TRAIN
 from nli.corpus.settings import DataSettings
 from nli.corpus.sources import read_public_corpus
+from nli.corpus.user_corpus import read_folder
 from nli.errors import InputError
 from nli.formats.read import stem_of
 

@@ -6,10 +6,10 @@ score the pretrained model on the new labels.
 
 from collections.abc import Sequence
 
-from nli.corpus.labels import fold, label_key, nli_label
+from nli.corpus.labels import collapse_label, label_key, nli_label
 
 
-def meaning(label: str) -> str:
+def label_meaning(label: str) -> str:
     """Return the NLI label that `label` spells, or else a key that ignores how it is spelled."""
     return nli_label(label) or label_key(label)
 
@@ -61,6 +61,13 @@ class LabelMatch:
         key = label_key(new_label)
         if same_word := [row for row, label in enumerate(self.old) if label_key(label) == key]:
             return same_word
-        old_meanings, new_meanings = list(map(meaning, self.old)), list(map(meaning, self.new))
-        wanted = fold(meaning(new_label), old_meanings)
-        return [row for row, old in enumerate(old_meanings) if fold(old, new_meanings) == wanted]
+        old_meanings, new_meanings = (
+            list(map(label_meaning, self.old)),
+            list(map(label_meaning, self.new)),
+        )
+        wanted = collapse_label(label_meaning(new_label), old_meanings)
+        return [
+            row
+            for row, old in enumerate(old_meanings)
+            if collapse_label(old, new_meanings) == wanted
+        ]

@@ -2,7 +2,7 @@
 
 This takes two steps, because a label's meaning can depend on the others: `n` is neutral beside `e`
 and `c`, but is a class of its own beside `y`. First `Labelling.read` is called on every row, and
-then `Labelling.settle` decides what each distinct label means.
+then `Labelling.resolve_meanings` decides what each distinct label means.
 """
 
 import re
@@ -17,9 +17,9 @@ from nli.corpus.labels import (
     SPELLINGS,
     UNAMBIGUOUS_SPELLINGS,
     LabelMap,
+    apply_label_map,
     label_key,
-    mapped,
-    plain,
+    normalize_name,
 )
 from nli.errors import InputError
 
@@ -38,11 +38,13 @@ LIST_LABELS_ADVICE = "If it is a class of its own, list all your labels in data.
 
 def looks_like_label(cell: str) -> bool:
     """Return whether `cell` holds a known spelling of a label, a small class number or `-`."""
-    is_label_word = plain(cell) in SPELLINGS or plain(cell) in FACT_CHECKING_SPELLINGS
+    is_label_word = (
+        normalize_name(cell) in SPELLINGS or normalize_name(cell) in FACT_CHECKING_SPELLINGS
+    )
     return is_label_word or cell.strip() in ("-", "-1", "0", "1", "2", "3")
 
 
-class Labelling:
+class LabelReader:
     """Reads the labels of one corpus row by row, and then decides what they mean.
 
     Args:
@@ -81,7 +83,7 @@ class Labelling:
         if NUMBER.fullmatch(label):
             number = float(label.replace(",", "."))
             label = _as_text(self._name_of_number(number, fields, place), place)
-        label = mapped(label, self.label_map)
+        label = apply_label_map(label, self.label_map)
         if label.lower() in NO_LABEL_MARKERS:
             return None
         self.counts[label] += 1
@@ -94,7 +96,7 @@ class Labelling:
             )
         return label
 
-    def settle(self, model_labels: Sequence[str] | None = None) -> dict[str, str]:
+    def resolve_meanings(self, model_labels: Sequence[str] | None = None) -> dict[str, str]:
         """Return a dictionary from each label that `read` has returned to the class that it means.
 
         Args:

@@ -40,7 +40,7 @@ LabelMap = Mapping[str, str]
 
 
 @lru_cache(maxsize=4096)
-def plain(name: str) -> str:
+def normalize_name(name: str) -> str:
     """Return `name` in lower case with only its letters and digits: `Gold Label` is `goldlabel`."""
     return re.sub(r"[\W_]", "", name).lower()
 
@@ -61,7 +61,7 @@ def nli_label(label: str) -> str | None:
     return SPELLINGS.get(label_key(label)) or FACT_CHECKING_SPELLINGS.get(label_key(label))
 
 
-def mapped(label: str, label_map: LabelMap) -> str:
+def apply_label_map(label: str, label_map: LabelMap) -> str:
     """Look `label` up in `label_map`, ignoring spelling. Return it unchanged if it is not there."""
     for written, meaning in label_map.items():
         if label_key(written) == label_key(label):
@@ -69,7 +69,7 @@ def mapped(label: str, label_map: LabelMap) -> str:
     return label
 
 
-def combined(first: LabelMap, second: LabelMap) -> LabelMap:
+def merge_label_maps(first: LabelMap, second: LabelMap) -> LabelMap:
     """Merge two label maps. Where `first` and `second` have the same label, `first` wins."""
     additions = {written: meaning for written, meaning in second.items() if written not in first}
     return {**first, **additions}
@@ -86,7 +86,7 @@ def mapped_outputs(labels: Sequence[str], label_map: LabelMap) -> list[str]:
         labels: The model's own names for its outputs, in order.
         label_map: What those names mean.
     """
-    mapped_labels = [mapped(label, label_map) for label in labels]
+    mapped_labels = [apply_label_map(label, label_map) for label in labels]
     for names in labels, mapped_labels:
         standard_names = [nli_label(name) for name in names]
         if None not in standard_names and len(set(standard_names)) == len(standard_names):
@@ -119,7 +119,7 @@ def mixed_label_set(corpus_labels: Collection[str], added_labels: Collection[str
     return label_set({*corpus_labels, *(set(added_labels) - {NON_ENTAILMENT})})
 
 
-def fold(label: str, labels: Collection[str]) -> str:
+def collapse_label(label: str, labels: Collection[str]) -> str:
     """Convert neutral or contradiction to non-entailment if the target classes are two-way.
 
     Args:
@@ -135,7 +135,9 @@ def can_score(label: str, labels: Collection[str]) -> bool:
     return label in labels or NLI_LABELS.issuperset([label, *labels])
 
 
-def answer(labels: Sequence[str], probabilities: Sequence[float]) -> tuple[str, dict[str, float]]:
+def best_label_and_probabilities(
+    labels: Sequence[str], probabilities: Sequence[float]
+) -> tuple[str, dict[str, float]]:
     """Return the most probable label, and a dictionary from each label to its probability.
 
     Args:

@@ -20,7 +20,7 @@ ENGLISH_WORDS = frozenset(
     """.split()
 )
 # A file or list counts as not English when more than this fraction of its pairs is foreign.
-MOST_FOREIGN = 0.5
+MAX_FOREIGN_FRACTION = 0.5
 WORD = re.compile(r"[^\W\d_]+")  # A run of letters.
 # The detector is believed only for a text with at least this many words in lower case, because
 # names and numbers say nothing about the language.

@@ -19,7 +19,7 @@ MAX_TRIPLET_PAIRS = 100_000  # The premise's length times the hypothesis's lengt
 TOKEN = re.compile(r"[^\W_]+|\S")
 
 
-def check_passage(text: str, place: str) -> None:
+def check_passage_size(text: str, place: str) -> None:
     """Raise `InputError` if a passage has too many words, characters or tokens.
 
     Args:
@@ -40,7 +40,7 @@ def check_passage(text: str, place: str) -> None:
             )
 
 
-def check_pair(premise_length: int, hypothesis_length: int, place: str) -> None:
+def check_pair_size(premise_length: int, hypothesis_length: int, place: str) -> None:
     """Raise `InputError` if the product of the two passages' lengths is over the limit.
 
     Args:

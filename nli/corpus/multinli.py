@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from nli.corpus.columns import SIDES, Columns
-from nli.corpus.labelling import Labelling
+from nli.corpus.columns import PASSAGE_FIELDS, Columns
+from nli.corpus.labelling import LabelReader
 from nli.corpus.pairs import Split, collect, read_with_progress
 from nli.errors import InputError
 from nli.formats.rows import File, read_lines
@@ -20,10 +20,10 @@ from nli.formats.rows import File, read_lines
 # MultiNLI has two dev sets and two test sets. The matched ones have the genres of the training
 # set, and the mismatched ones have other genres.
 SUBSETS = ("matched", "mismatched")
-KAGGLE = "kaggle_"  # The start of the names of the splits that hold Kaggle's test sets.
+KAGGLE_PREFIX = "kaggle_"  # The start of the names of the splits that hold Kaggle's test sets.
 
 
-def companions(folder: Path) -> list[Path]:
+def optional_multinli_files(folder: Path) -> list[Path]:
     """Return MultiNLI's annotation files and Kaggle test files in `folder`."""
     return [*folder.glob("multinli_1.0_*_annotations.txt"), *folder.glob("multinli_0.9_test_*")]
 
@@ -58,7 +58,7 @@ def kaggle_splits(folder: Path) -> dict[str, Split]:
         # If a set is there in several formats, the first in alphabetical order is the one kept.
         for file in sorted(folder.glob(f"multinli_0.9_test_{subset}_unlabeled.*"), reverse=True):
             if file.suffix in (".jsonl", ".txt", ".gz"):
-                splits[KAGGLE + subset] = _read_kaggle_file(file)
+                splits[KAGGLE_PREFIX + subset] = _read_kaggle_file(file)
     return splits
 
 
@@ -79,9 +79,9 @@ def _read_kaggle_file(file: Path) -> Split:
     """Read a test set, ignoring its label column, and check that its ids can be submitted."""
     records = (
         record._replace(fields=record.fields | {"label": None})
-        for record in read_with_progress(file, Columns(SIDES))
+        for record in read_with_progress(file, Columns(PASSAGE_FIELDS))
     )
-    split = collect(records, file.name, Labelling())
+    split = collect(records, file.name, LabelReader())
     pair_ids = split.pairs["pair_id"].to_pylist()
     id_counts = Counter(pair_ids)
     for number, pair_id in zip(split.pairs["row"].to_pylist(), pair_ids, strict=True):

@@ -15,11 +15,11 @@ import pyarrow.compute as pc
 from nli.core.progress import progress_bar
 from nli.corpus.cleaning import clean_pair, clean_text
 from nli.corpus.columns import Columns
-from nli.corpus.labelling import Labelling
+from nli.corpus.labelling import LabelReader
 from nli.corpus.labels import LABELS, can_score
 from nli.corpus.records import DEFAULT_COLUMNS, Record, read_records, with_id
 from nli.errors import InputError
-from nli.formats.rows import UNDECODED, File, Row
+from nli.formats.rows import UNPAIRED_SURROGATE, File, Row
 
 SCHEMA = pa.schema(
     {
@@ -37,7 +37,7 @@ SCHEMA = pa.schema(
         "hypothesis_id": pa.int64(),  # The `text_id` of the hypothesis.
     }
 )
-IDS = ["premise_id", "hypothesis_id"]  # The columns that hold text ids.
+TEXT_ID_COLUMNS = ["premise_id", "hypothesis_id"]  # The columns that hold text ids.
 ROWS_PER_BATCH = 20_000  # How many rows are held as Python objects while a table is built.
 
 
@@ -64,7 +64,7 @@ class Split:
         If no row has a label, all rows are kept, because such a split can still be predicted.
 
         Args:
-            meanings: The class for each label as it is written, as `Labelling.settle` returns it.
+            meanings: The class for each label as it is written, from `LabelReader`.
         """
         written = pa.array(meanings.keys(), pa.string())
         classes = pa.array(meanings.values(), pa.string())
@@ -116,7 +116,7 @@ def text_id(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
-def passages(fields: dict[str, Any], place: str) -> dict[str, Any]:
+def clean_pair_with_ids(fields: dict[str, Any], place: str) -> dict[str, Any]:
     """Return a pair's cleaned and checked texts and their ids, under the names in `SCHEMA`.
 
     Args:
@@ -160,14 +160,14 @@ def build_split(records: Iterable[Record], name: str) -> Split:
         records: The rows of the split.
         name: The name of their file, for the column `file` and for error messages.
     """
-    labelling = Labelling()
-    split = collect(records, name, labelling).labelled(labelling.settle(LABELS))
+    labelling = LabelReader()
+    split = collect(records, name, labelling).labelled(labelling.resolve_meanings(LABELS))
     if not has_labels(split.pairs):
         raise InputError(f"{name} holds no labelled pairs. Add some, or remove the file.")
     return split
 
 
-def collect(records: Iterable[Record], name: str, labelling: Labelling) -> Split:
+def collect(records: Iterable[Record], name: str, labelling: LabelReader) -> Split:
     """Clean and check records, and gather them in a split whose labels are not yet interpreted.
 
     Call `Split.labelled` on the result once `labelling` has seen all files of the corpus.
@@ -185,7 +185,7 @@ def collect(records: Iterable[Record], name: str, labelling: Labelling) -> Split
         place, row, fields = record
         label = labelling.read(fields, place)
         try:
-            texts = passages(fields, place)
+            texts = clean_pair_with_ids(fields, place)
         except InputError as error:
             if label:
                 raise
@@ -213,4 +213,4 @@ def _optional_text(value: Any) -> str | None:
     """Return an id or a genre as clean text, or None if it is missing or blank."""
     if value is None or value != value:  # pandas writes NaN for a missing value, and NaN != NaN.
         return None
-    return clean_text(UNDECODED.sub("?", str(value))) or None
+    return clean_text(UNPAIRED_SURROGATE.sub("?", str(value))) or None

@@ -9,10 +9,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from nli.corpus.columns import ALL_PASSAGE_NAMES, SIDES, ColumnPositions, Columns
-from nli.corpus.labels import plain
+from nli.corpus.columns import ALL_PASSAGE_NAMES, PASSAGE_FIELDS, ColumnPositions, Columns
+from nli.corpus.labels import normalize_name
 from nli.errors import InputError
-from nli.formats.memory import Table
+from nli.formats.memory import MemoryTable
 from nli.formats.read import read_table_rows
 from nli.formats.rows import File, Row, is_blank, unescape_formulas
 
@@ -54,7 +54,7 @@ class Record(NamedTuple):
     fields: dict[str, Any]
 
 
-def read_records(file: File | Table, columns: Columns = DEFAULT_COLUMNS) -> Iterator[Record]:
+def read_records(file: File | MemoryTable, columns: Columns = DEFAULT_COLUMNS) -> Iterator[Record]:
     """Yield a record for each row of a file or an in-memory table.
 
     In a file, blank rows and repetitions of the header are skipped. In an in-memory table no row
@@ -67,8 +67,8 @@ def read_records(file: File | Table, columns: Columns = DEFAULT_COLUMNS) -> Iter
     Raises:
         InputError: If a required column is missing, or a row does not fit the header.
     """
-    in_memory, file_name = isinstance(file, Table), str(file)
-    rows = file.rows if isinstance(file, Table) else read_table_rows(file, columns)
+    in_memory, file_name = isinstance(file, MemoryTable), str(file)
+    rows = file.rows if isinstance(file, MemoryTable) else read_table_rows(file, columns)
     nested_paths = [name for name in columns.custom_names.values() if "." in name]
     header: Sequence[str] | None = None
     for row in rows:
@@ -84,7 +84,7 @@ def read_records(file: File | Table, columns: Columns = DEFAULT_COLUMNS) -> Iter
             )
             header, id_position = expanded.header, positions.by_field.get("pair_id")
             min_cells = max(positions.by_field[name] for name in columns.required) + 1
-            header_words = (ALL_PASSAGE_NAMES | set(map(plain, header))) - {""}
+            header_words = (ALL_PASSAGE_NAMES | set(map(normalize_name, header))) - {""}
         if id_position is not None and id_position < len(values):
             place = with_id(place, values[id_position])
         if len(values) < min_cells or (
@@ -150,7 +150,7 @@ def _drop_annotator_labels(row: Row) -> Row:
     That file has up to five annotators' labels under the single heading `label1`, followed by the
     gold label. Rows of other files are returned unchanged.
     """
-    if list(map(plain, row.header[-2:])) != ["label1", "goldlabel"]:
+    if list(map(normalize_name, row.header[-2:])) != ["label1", "goldlabel"]:
         return row
     return row._replace(values=[*row.values[: len(row.header) - 1], row.values[-1]])
 
@@ -182,16 +182,19 @@ def _is_repeated_header(
     Raises:
         InputError: If the row is a header whose columns are in a different order.
     """
-    for side in SIDES:
+    for side in PASSAGE_FIELDS:
         cell = row.values[positions.by_field[side]]
         if not isinstance(cell, str) or len(cell) > MAX_COLUMN_NAME_LENGTH:
             return False
-        if plain(cell) not in header_words:
+        if normalize_name(cell) not in header_words:
             return False
-    cells = [plain(row.values[positions.by_field[side]]) for side in SIDES]
-    names = [row.header[positions.by_field[side]] for side in SIDES]
+    cells = [normalize_name(row.values[positions.by_field[side]]) for side in PASSAGE_FIELDS]
+    names = [row.header[positions.by_field[side]] for side in PASSAGE_FIELDS]
     # Columns that are given by number have no names with which the cells could disagree.
-    if all(cell == plain(name) or name.isdigit() for cell, name in zip(cells, names, strict=True)):
+    if all(
+        cell == normalize_name(name) or name.isdigit()
+        for cell, name in zip(cells, names, strict=True)
+    ):
         return True
     if cells[0] == cells[1]:  # A header would not repeat a name, so this is a real pair.
         return False
@@ -214,7 +217,7 @@ def _extract_fields(row: Row, positions: ColumnPositions, place: str) -> dict[st
                 "hypothesis=..., or in data.columns."
             )
     fields = {name: values[position] for name, position in positions.by_field.items()}
-    for side in SIDES:
+    for side in PASSAGE_FIELDS:
         if not isinstance(fields[side], str):
             fields[side] = _join_sentences(fields[side])
     if row.classes and "label" in fields:

@@ -15,10 +15,10 @@ EDITS = "edits"
 NEAR_MISSES = "near_misses"
 # Pairs like those of EDITS, but made from dev sentences. They are scored and never trained on.
 DEV_EDITS = "edits_of_dev"
-TRAINED_ON = TRAIN, EXTRA, EDITS, NEAR_MISSES
+TRAINING_SPLITS = TRAIN, EXTRA, EDITS, NEAR_MISSES
 
 
-def choosing_splits(names: Collection[str]) -> list[str]:
+def validation_splits(names: Collection[str]) -> list[str]:
     """Return the validation splits among `names`: the holdout split, or else the dev splits.
 
     Training chooses its best epoch on these splits, and hyperparameters should be tuned on them.
@@ -26,7 +26,7 @@ def choosing_splits(names: Collection[str]) -> list[str]:
     return _splits_with_first_prefix(names, HOLDOUT, DEV)
 
 
-def judged_splits(names: Collection[str]) -> list[str]:
+def comparison_splits(names: Collection[str]) -> list[str]:
     """Return the splits among `names` on which finished models are compared.
 
     These are the test splits. Without any, they are the dev splits, or else the holdout split.
@@ -34,7 +34,7 @@ def judged_splits(names: Collection[str]) -> list[str]:
     return _splits_with_first_prefix(names, TEST, DEV, HOLDOUT)
 
 
-def titled(name: str, names: Collection[str]) -> str:
+def split_title(name: str, names: Collection[str]) -> str:
     """Return a split's name for display beside its score, with a note if it is a validation split.
 
     The note is a warning: a score is optimistic on the split that chose the best epoch.
@@ -43,7 +43,7 @@ def titled(name: str, names: Collection[str]) -> str:
         name: The name of the split.
         names: The names of all splits of the corpus.
     """
-    return f"{name} (chose the epoch)" if name in choosing_splits(names) else name
+    return f"{name} (chose the epoch)" if name in validation_splits(names) else name
 
 
 def _splits_with_first_prefix(names: Collection[str], *prefixes: str) -> list[str]:

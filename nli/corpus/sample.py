@@ -72,7 +72,10 @@ class SentenceTemplates:
             adjective = self.random.choice(self.person_adjectives)
             frame = _clause("the {}", self.random.choice(self.verbs), "the {}")
         else:
-            nouns = [self.random.choice(self.things), self.random.choice(self.places)]
+            nouns = [
+                self.random.choice(self.things),
+                self.random.choice(self.places),
+            ]
             adjective = self.random.choice(self.thing_adjectives)
             frame = f"the {self.random.choice(self.people)} was near the {{}} in the {{}}"
 

@@ -13,11 +13,11 @@ from nli.core.download import DownloadSettings, fetch
 from nli.corpus import sample
 from nli.corpus.archives import CORPORA
 from nli.corpus.overlap import premise_keys
-from nli.corpus.own import read_folder
 from nli.corpus.pairs import Split, build_split, read_split, records_of
-from nli.corpus.roles import DEV, HOLDOUT, TRAIN, choosing_splits
+from nli.corpus.roles import DEV, HOLDOUT, TRAIN, validation_splits
 from nli.corpus.sampling import whole_premises
 from nli.corpus.settings import DataSettings
+from nli.corpus.user_corpus import read_folder
 from nli.errors import InputError
 
 # The most training pairs that are set aside for validation when `data.holdout` is not set.
@@ -127,6 +127,6 @@ def _plan_validation_split(
     if "dev_matched" in other_splits or "dev_mismatched" in other_splits:
         # MultiNLI's results are reported on its dev splits, so they must not choose the epoch.
         return HOLDOUT, min(MAX_DEFAULT_VALIDATION_PAIRS, math.ceil(train_size / 20))
-    if not choosing_splits(other_splits):
+    if not validation_splits(other_splits):
         return DEV, min(MAX_DEFAULT_VALIDATION_PAIRS, math.ceil(train_size / 10))
     return None

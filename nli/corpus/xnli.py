@@ -10,7 +10,7 @@ from pathlib import Path
 
 from nli.core.download import DownloadSettings, fetch
 from nli.corpus.archives import XNLI, XNLI_MT
-from nli.corpus.columns import LABELLED, Columns
+from nli.corpus.columns import LABELLED_FIELDS, Columns
 from nli.corpus.folder import find_corpus_file
 from nli.corpus.records import Record, read_records
 from nli.corpus.sampling import sample_exact_size
@@ -19,7 +19,7 @@ from nli.corpus.sources import open_zip
 from nli.errors import InputError
 from nli.formats.rows import File
 
-PARTS = ("dev", "test")  # XNLI's splits.
+XNLI_SPLITS = ("dev", "test")  # XNLI's splits.
 RecordsByLanguage = dict[str, dict[str, Record]]  # For each language code, the records by pair id.
 
 
@@ -34,9 +34,9 @@ def xnli_files(settings: XnliSettings, download: DownloadSettings) -> dict[str, 
         The file or zip archive for `dev` and `test`, and for `dev.en` and `test.en` if the official
         translations are needed. The result is empty if no language is chosen.
     """
-    names = list(PARTS) if settings.languages else []
+    names = list(XNLI_SPLITS) if settings.languages else []
     if settings.translator == "official" and settings.foreign:
-        names += [f"{split}.en" for split in PARTS]
+        names += [f"{split}.en" for split in XNLI_SPLITS]
     if settings.folder is not None:
         folder = Path(settings.folder)
         return {name: find_corpus_file(folder, name, f"xnli.{name}.*", "xnli") for name in names}
@@ -75,7 +75,7 @@ def sample_ids(english: dict[str, Record], limit: int | None, seed: int) -> list
     return list(compress(english, sample_exact_size(premises, limit or len(english), seed)))
 
 
-def select(records: dict[str, Record], pair_ids: Sequence[str], place: str) -> list[Record]:
+def select_records(records: dict[str, Record], pair_ids: Sequence[str], place: str) -> list[Record]:
     """Return the records with the given ids in that order, or raise `InputError` if any is absent.
 
     Args:
@@ -93,7 +93,7 @@ def select(records: dict[str, Record], pair_ids: Sequence[str], place: str) -> l
 
 def _group_by_language(file: File, languages: Sequence[str]) -> RecordsByLanguage:
     by_language: RecordsByLanguage = {language: {} for language in languages}
-    for record in read_records(file, Columns((*LABELLED, "language", "pair_id"))):
+    for record in read_records(file, Columns((*LABELLED_FIELDS, "language", "pair_id"))):
         records = by_language.get(str(record.fields["language"]).strip().lower())
         if records is None:
             continue

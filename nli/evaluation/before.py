@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from nli.corpus.label_match import LabelMatch, meaning
-from nli.corpus.labels import ENTAILMENT, NON_ENTAILMENT, can_score, fold
+from nli.corpus.label_match import LabelMatch, label_meaning
+from nli.corpus.labels import ENTAILMENT, NON_ENTAILMENT, can_score, collapse_label
 from nli.evaluation.scores import scores
 
 
@@ -32,7 +32,7 @@ def before_and_after(
     if not match.shares_rows:
         return {"accuracy_before": scores(gold, before, match.old_as_new())["accuracy"]}
     two_way_gold, old, new = (
-        [fold(meaning(label), (ENTAILMENT, NON_ENTAILMENT)) for label in labels]
+        [collapse_label(label_meaning(label), (ENTAILMENT, NON_ENTAILMENT)) for label in labels]
         for labels in (gold, match.old, match.new)
     )
     return {

@@ -15,14 +15,14 @@ from nli.core.download import DownloadSettings
 from nli.corpus.cleaning import clean_text
 from nli.corpus.columns import Columns
 from nli.corpus.labels import ENTAILMENT, NLI_LABELS
-from nli.corpus.limits import check_passage
+from nli.corpus.limits import check_passage_size
 from nli.errors import InputError
 from nli.evaluation.scores import accuracy, is_right
-from nli.formats.read import JSON, suffix_of
+from nli.formats.read import JSON_START, suffix_of
 from nli.formats.rows import read_lines
 from nli.inference.runner import Runner
 from nli.inference.source import PairSource, ReadOptions, input_pair
-from nli.store.card import saw_edits
+from nli.store.card import was_trained_on_edits
 from nli.store.model import Model
 from nli.text.edits.make import KINDS, Edit, make_edits
 from nli.text.syntax.parsers import fetch_parser
@@ -51,7 +51,7 @@ def read_sentences(file: Path, options: ReadOptions, model: Model) -> list[str]:
     if _is_plain_text(file, options):
         texts = list(map(clean_text, read_lines(file, options.encoding)))
         for number, text in enumerate(texts, 1):
-            check_passage(text, f"{file}, row {number}")
+            check_passage_size(text, f"{file}, row {number}")
     else:
         pairs = PairSource(file, model, options).pairs()
         texts = [text for pair in pairs for text in (pair.premise, pair.hypothesis)]
@@ -64,7 +64,7 @@ def _is_plain_text(file: Path, options: ReadOptions) -> bool:
         return False
     first_line = next(filter(str.strip, read_lines(file, options.encoding)), "")
     is_header = Columns().is_header(re.split("[,;|]", first_line))
-    return not (is_header or "\t" in first_line or JSON.match(first_line))
+    return not (is_header or "\t" in first_line or JSON_START.match(first_line))
 
 
 def edits_of(sentences: Sequence[str], size: int, seed: int, downloads: Path | None) -> list[Edit]:
@@ -108,7 +108,7 @@ def check(runner: Runner, edits: Sequence[Edit], examples: int) -> dict[str, Any
     training = runner.model.training
     return {
         "model": runner.model.name,
-        "trained_on_edits": saw_edits(training) if training else None,
+        "trained_on_edits": was_trained_on_edits(training) if training else None,
         "kinds": kinds,
         "no_sentence_fit": [kind for kind in KINDS if kind not in kinds],
     }

@@ -14,7 +14,7 @@ PredictionColumns = Mapping[str, Iterable[Any]]
 
 # The ways to group pairs. Each maps to the column that names the groups that a pair belongs to.
 # Official tags come with MultiNLI, and rule-derived tags come from `phenomena.py`.
-KINDS = {"genre": "genre", "official tag": "tags", "rule-derived tag": "rule_tags"}
+GROUPING_COLUMNS = {"genre": "genre", "official tag": "tags", "rule-derived tag": "rule_tags"}
 
 # The group names that may be written to metrics files, which are committed to git. Any other name
 # comes from a user's own data, and may be private.
@@ -64,7 +64,7 @@ def breakdown(rows: PredictionColumns) -> Iterator[dict[str, Any]]:
         size divided by the number of pairs whose value in that column is not missing.
     """
     correctness = _correctness(rows)
-    for kind, column in KINDS.items():
+    for kind, column in GROUPING_COLUMNS.items():
         annotated = [
             (value, is_correct)
             for value, is_correct in zip(rows[column], correctness, strict=True)

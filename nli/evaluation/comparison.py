@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from nli.corpus.columns import SIDES
+from nli.corpus.columns import PASSAGE_FIELDS
 from nli.corpus.labels import can_score, label_set
 from nli.errors import InputError
-from nli.evaluation.scores import accuracy, is_right, numbered
+from nli.evaluation.scores import accuracy, is_right, label_indices
 from nli.evaluation.significance import compare
 from nli.inference.runner import Runner
 from nli.inference.source import PairSource
@@ -79,7 +79,7 @@ class Comparison:
             if differs[index]:
                 yield {
                     "row": pair.row,
-                    **{side: str(pair.fields[side]) for side in SIDES},
+                    **{side: str(pair.fields[side]) for side in PASSAGE_FIELDS},
                     "gold_label": pair.gold_label,
                     **{f"model {name}": labels[index] for name, labels in self.answers.items()},
                 }
@@ -87,12 +87,14 @@ class Comparison:
     @property
     def difference_columns(self) -> dict[str, str]:
         """The name and type of each column in the rows of `differences`."""
-        text_columns = [*SIDES, "gold_label", *(f"model {name}" for name in self.answers)]
+        text_columns = [*PASSAGE_FIELDS, "gold_label", *(f"model {name}" for name in self.answers)]
         return {"row": "int64"} | dict.fromkeys(text_columns, "string")
 
     def _differs(self) -> np.ndarray:
         labels = label_set(self.labels)
-        answers = np.stack([numbered(predicted, labels) for predicted in self.answers.values()])
+        answers = np.stack(
+            [label_indices(predicted, labels) for predicted in self.answers.values()]
+        )
         return np.any(answers != answers[0], 0)
 
     def _scores(self) -> dict[str, dict[str, Any]]:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from nli.corpus.labels import fold, label_set
+from nli.corpus.labels import collapse_label, label_set
 
 CALIBRATION_BINS = 15  # confidences from 0 to 1 are grouped into this many bins of equal width
 
@@ -35,8 +35,8 @@ def scores(
         - `confusion`: the number of pairs, by gold label and then by predicted label.
     """
     labels = label_set({*model_labels, *gold})
-    gold_indices = numbered(gold, labels)
-    label_of_column = numbered(model_labels, labels)
+    gold_indices = label_indices(gold, labels)
+    label_of_column = label_indices(model_labels, labels)
     predicted_indices = label_of_column[probabilities.argmax(1)]
     is_correct = gold_indices == predicted_indices
 
@@ -67,15 +67,15 @@ def is_right(
             two NLI labels or three.
     """
     labels = label_set({*model_labels, *gold})
-    return np.equal(numbered(gold, labels), numbered(predicted, labels))
+    return np.equal(label_indices(gold, labels), label_indices(predicted, labels))
 
 
-def numbered(values: Sequence[str], labels: Sequence[str]) -> np.ndarray:
+def label_indices(values: Sequence[str], labels: Sequence[str]) -> np.ndarray:
     """Return the index in `labels` of each label in `values`.
 
     If `labels` are the two-way ones, neutral and contradiction get the index of non-entailment.
     """
-    indices = {label: labels.index(fold(label, labels)) for label in set(values)}
+    indices = {label: labels.index(collapse_label(label, labels)) for label in set(values)}
     return np.array([indices[label] for label in values], int)
 
 

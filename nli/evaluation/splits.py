@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 
 from nli.core.files import replacing, write_text
-from nli.corpus.labels import fold, label_set
-from nli.corpus.multinli import KAGGLE
-from nli.corpus.pairs import IDS, labels_in
-from nli.corpus.roles import DEV_EDITS, TRAIN, choosing_splits
+from nli.corpus.labels import collapse_label, label_set
+from nli.corpus.multinli import KAGGLE_PREFIX
+from nli.corpus.pairs import TEXT_ID_COLUMNS, labels_in
+from nli.corpus.roles import DEV_EDITS, TRAIN, validation_splits
 from nli.evaluation.breakdown import PUBLIC_GROUPS, accuracy_by, breakdown
 from nli.evaluation.scores import scores
-from nli.formats.rows import guarded
+from nli.formats.rows import escape_formula
 from nli.formats.write import write_csv
 
 # The columns by which these splits' accuracy is broken down in the metrics file. In HANS, the
@@ -59,10 +59,10 @@ def prediction_table(
     """
     labels = label_set({*model_labels, *labels_in(pairs)})
     written = pairs["label"].to_pylist()
-    gold = pa.array([label and fold(label, labels) for label in written], pa.string())
+    gold = pa.array([label and collapse_label(label, labels) for label in written], pa.string())
     table = pa.table({name: pairs[name] for name in pairs.column_names} | {"label": gold})
     table = table.rename_columns({"label": "gold_label"})
-    outputs = pa.array([fold(label, labels) for label in model_labels])
+    outputs = pa.array([collapse_label(label, labels) for label in model_labels])
     table = table.append_column("label", outputs.take(probabilities.argmax(1)))
     for label, column in zip(model_labels, probabilities.T, strict=True):
         table = table.append_column(f"p_{label}", pa.array(column))
@@ -86,7 +86,12 @@ def figures(name: str, predictions: pa.Table, model_labels: Sequence[str]) -> Fi
     if name == "paws":
         metrics["balanced_accuracy"] = float(np.mean([*metrics["accuracy_by"].values()]))
     cells = [
-        {"split": name, "gold": guarded(gold), "predicted": guarded(predicted), "pairs": count}
+        {
+            "split": name,
+            "gold": escape_formula(gold),
+            "predicted": escape_formula(predicted),
+            "pairs": count,
+        }
         for gold, row in metrics.pop("confusion").items()
         for predicted, count in row.items()
     ]
@@ -102,7 +107,7 @@ def summary(metrics: dict[str, Any]) -> dict[str, Any]:
     headline = {name: {"accuracy": metrics[name]["accuracy"]} for name in names}
     if xnli := [metrics[name]["accuracy"] for name in metrics if name.startswith("xnli_test")]:
         headline["xnli_test"] = {"accuracy": float(np.mean(xnli))}
-    for name in choosing_splits(names):
+    for name in validation_splits(names):
         # This split chose the best epoch, so its score is optimistic. The metric's own name says
         # so, which no view of the metrics can then leave out.
         headline[name] = {"best_epoch_accuracy": headline[name]["accuracy"]}
@@ -111,10 +116,10 @@ def summary(metrics: dict[str, Any]) -> dict[str, Any]:
 
 def write_answers(path: Path, predictions: pa.Table) -> None:
     """Write an unlabelled split's `predictions` to `path` as CSV, in Kaggle's form for MultiNLI."""
-    if path.name.startswith(KAGGLE):
+    if path.name.startswith(KAGGLE_PREFIX):
         table = predictions.select(["pair_id", "label"]).rename_columns(["pairID", "gold_label"])
         write_text(path, table.to_pandas().to_csv(index=False, lineterminator="\n"))
         return
-    table = predictions.drop_columns(["gold_label", "genre", "tags", "rule_tags", *IDS])
+    table = predictions.drop_columns(["gold_label", "genre", "tags", "rule_tags", *TEXT_ID_COLUMNS])
     with replacing(path) as draft, draft.open("wb") as stream:
         write_csv(stream, table.to_pylist(), table.schema)

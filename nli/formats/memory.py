@@ -15,7 +15,7 @@ from nli.formats.rows import Row
 
 
 @dataclass(frozen=True)
-class Table:
+class MemoryTable:
     """Rows that were given as a Python object. They can be read wherever a file can.
 
     Attributes:
@@ -32,7 +32,7 @@ class Table:
         return self.name
 
 
-def table_of(data: Any, tuple_columns: Sequence[str]) -> Table:
+def table_of(data: Any, tuple_columns: Sequence[str]) -> MemoryTable:
     """Convert a Python object that holds pairs to a table of rows.
 
     Args:
@@ -62,15 +62,15 @@ def table_of(data: Any, tuple_columns: Sequence[str]) -> Table:
         Row(number, *_header_and_values(item, number, tuple_columns), class_names)
         for number, item in enumerate(items, 1)
     ]
-    return Table("The pairs", rows)
+    return MemoryTable("The pairs", rows)
 
 
-def _from_data_frame(frame: Any) -> Table:
+def _from_data_frame(frame: Any) -> MemoryTable:
     header = [str(name) for name in frame.columns]
     missing_as_none = frame.astype(object).where(frame.notna(), None)
     tuples = missing_as_none.itertuples(index=False, name=None)
     rows = [Row(number, header, values) for number, values in enumerate(tuples, 1)]
-    return Table("The DataFrame", rows, frame.index)
+    return MemoryTable("The DataFrame", rows, frame.index)
 
 
 def _rows_from_columns(columns: Mapping[Any, Any]) -> list[dict[Any, Any]]:

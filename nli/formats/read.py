@@ -12,7 +12,7 @@ from nli.formats.rows import File, Layout, Row, damaged_file_error, read_lines
 
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".txt", ".parquet", ".xlsx")
 # Matches the first line of a file of JSON or JSON Lines.
-JSON = re.compile(r'\s*(\{\s*("|$)|\[\s*([\[{]|$))')
+JSON_START = re.compile(r'\s*(\{\s*("|$)|\[\s*([\[{]|$))')
 # What reading a truncated or corrupt file raises. KeyError means that a zip file lacks a member.
 DAMAGED_FILE_ERRORS = (OSError, EOFError, KeyError, zlib.error, zipfile.BadZipFile)
 
@@ -63,4 +63,4 @@ def _choose_reader(file: File, encoding: str) -> Callable[[File, Layout], Iterat
 
         return read_workbook
     first_line = next(filter(str.strip, read_lines(file, encoding)), "")
-    return read_json if JSON.match(first_line) else read_delimited
+    return read_json if JSON_START.match(first_line) else read_delimited

@@ -19,7 +19,7 @@ File = Path | zipfile.Path  # A file on disk, or a member of a zip archive.
 HEADER_SEARCH_ROWS = 20  # The header must be among this many first rows, not counting empty ones.
 # An unpaired Unicode surrogate. One appears for each byte that cannot be decoded, and a JSON
 # escape can produce one too. Text that contains one cannot be written as UTF-8.
-UNDECODED = re.compile("[\ud800-\udfff]")
+UNPAIRED_SURROGATE = re.compile("[\ud800-\udfff]")
 # The start of text that a spreadsheet would run as a formula, after any escaping apostrophes.
 FORMULA_START = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 # A lone hyphen or a signed number starts like a formula, but is safe without escaping.
@@ -90,7 +90,7 @@ def is_blank(values: Sequence[Any]) -> bool:
     return True
 
 
-def guarded(value: Any) -> Any:
+def escape_formula(value: Any) -> Any:
     """Return `value` with an apostrophe in front if a spreadsheet would run it as a formula.
 
     This protects people who open a CSV file that this package wrote from untrusted text.
@@ -138,7 +138,7 @@ def read_lines(file: File, encoding: str = "utf-8") -> Iterator[str]:
         try:
             for line in text:
                 if not line.isascii():
-                    if UNDECODED.search(line):
+                    if UNPAIRED_SURROGATE.search(line):
                         raise UnicodeError
                     # Files that were concatenated can have a byte order mark on any line.
                     line = line.removeprefix("\ufeff")

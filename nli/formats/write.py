@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping, Set
 from itertools import islice
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
-from nli.formats.rows import guarded
+from nli.formats.rows import escape_formula
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -123,8 +123,8 @@ WRITERS = {"jsonl": write_jsonl, "csv": write_csv, "parquet": write_parquet}
 
 def _to_csv_cell(value: Any) -> Any:
     if type(value) is str:
-        return guarded(value)
-    return value if isinstance(value, int | float) else guarded(_to_text(value) or "")
+        return escape_formula(value)
+    return value if isinstance(value, int | float) else escape_formula(_to_text(value) or "")
 
 
 def _to_text(value: Any) -> str | None:

@@ -5,8 +5,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from nli.corpus.columns import SIDES
-from nli.corpus.labels import plain
+from nli.corpus.columns import PASSAGE_FIELDS
+from nli.corpus.labels import normalize_name
 from nli.formats.read import suffix_of
 from nli.formats.write import WRITERS, ColumnType
 from nli.inference.runner import Prediction, Runner
@@ -32,7 +32,7 @@ def write_predictions(
     added: dict[str, ColumnType] = {"label": "string"}
     added |= dict.fromkeys(probability_columns, "float32")
     if runner.translator:
-        added |= {f"translation_{part}": "string" for part in (*SIDES, "fault")}
+        added |= {f"translation_{part}": "string" for part in (*PASSAGE_FIELDS, "fault")}
     if source.languages.flagged:
         added["not_english"] = "bool"
     new_names = _new_names(source, {*added, "probabilities"})
@@ -83,10 +83,10 @@ def _new_names(source: PairSource, taken: set[str]) -> dict[str, str]:
         prefix for prefix in prefixes if not any(prefix + name in others for name in earlier)
     )
     new_names = {name: free_prefix + name for name in earlier}
-    has_gold_column = "goldlabel" in map(plain, names)
+    has_gold_column = "goldlabel" in map(normalize_name, names)
     for name in others:
         new = name
-        if plain(name) == "label":
+        if normalize_name(name) == "label":
             new = "input_label" if has_gold_column else "gold_label"
         while new in taken or new in new_names.values() or (new != name and new in names):
             new = f"input_{new}"

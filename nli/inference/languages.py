@@ -1,6 +1,6 @@
 """Checking that a model can read the language of the pairs that it is given."""
 
-from nli.corpus.language import MOST_FOREIGN, is_foreign
+from nli.corpus.language import MAX_FOREIGN_FRACTION, is_foreign
 from nli.corpus.records import Record, language_code, language_conflict
 from nli.errors import InputError
 from nli.store.model import Model
@@ -51,7 +51,7 @@ class LanguageCheck:
             finding += f", and nor do {others:,} more of the {self._pair_count:,} pairs"
         if reads_any_language:
             return f"{finding}. If {model.name} reads only English, {TRANSLATE}."
-        if len(self._foreign) > MOST_FOREIGN * self._pair_count and not self.language:
+        if len(self._foreign) > MAX_FOREIGN_FRACTION * self._pair_count and not self.language:
             raise InputError(
                 f"{finding}. {model.name} reads only English, so {TRANSLATE}. "
                 "If the text is English, give --language en."

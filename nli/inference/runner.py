@@ -6,7 +6,7 @@ from typing import Any
 
 from nli.core.pool import in_order
 from nli.core.progress import progress_bar, say
-from nli.corpus.labels import answer
+from nli.corpus.labels import best_label_and_probabilities
 from nli.corpus.records import id_text, language_code
 from nli.errors import InputError
 from nli.inference.explain.explanation import Explanation, explain
@@ -84,7 +84,12 @@ class Runner:
         for (part, translations), probabilities in results:
             rows = zip(part, probabilities.tolist(), translations, strict=True)
             for pair, row, translation in rows:
-                yield pair, Prediction(*answer(labels, row), translation, pair.not_english)
+                yield (
+                    pair,
+                    Prediction(
+                        *best_label_and_probabilities(labels, row), translation, pair.not_english
+                    ),
+                )
 
     def with_progress(
         self, pairs: Iterable[InputPair], total: int

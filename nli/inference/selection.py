@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from nli.corpus.labels import NLI_LABELS, SPELLINGS, fold, plain
+from nli.corpus.labels import NLI_LABELS, SPELLINGS, collapse_label, normalize_name
 from nli.errors import InputError
 from nli.inference.explain.analysis import Selection
 from nli.inference.runner import Runner
@@ -28,16 +28,16 @@ class LabelFilter(NamedTuple):
         """Return the filter spelt as in the model's `labels`, if it can apply to `source`."""
         if self.gold and not source.labelled_size:
             raise InputError("These pairs have no labels. Leave out --gold.")
-        spellings = {plain(label): label for label in labels}
+        spellings = {normalize_name(label): label for label in labels}
         if NLI_LABELS.issuperset(labels):
             spellings = SPELLINGS
 
         def respelt(label: str | None) -> str | None:
             if not label or label in labels:
                 return label or None
-            if plain(label) not in spellings:
+            if normalize_name(label) not in spellings:
                 raise InputError(f"There is no label {label!r}. Use one of: {', '.join(labels)}.")
-            return spellings[plain(label)]
+            return spellings[normalize_name(label)]
 
         return LabelFilter(respelt(self.gold), respelt(self.predicted))
 
@@ -100,4 +100,4 @@ def _most_confident(
 
 def _matches(wanted: str | None, label: str) -> bool:
     """Non-entailment matches both neutral and contradiction."""
-    return wanted is None or fold(wanted, [label]) == fold(label, [wanted])
+    return wanted is None or collapse_label(wanted, [label]) == collapse_label(label, [wanted])

@@ -6,20 +6,20 @@ from typing import Any, Literal, NamedTuple
 
 from nli.core.progress import say
 from nli.corpus.cleaning import clean_pair
-from nli.corpus.columns import LABELLED, SIDES, Columns
-from nli.corpus.labelling import Labelling
-from nli.corpus.labels import combined, plain
+from nli.corpus.columns import LABELLED_FIELDS, PASSAGE_FIELDS, Columns
+from nli.corpus.labelling import LabelReader
+from nli.corpus.labels import merge_label_maps, normalize_name
 from nli.corpus.records import Record, read_records
 from nli.corpus.settings import DataSettings
 from nli.errors import InputError
-from nli.formats.memory import Table
-from nli.formats.rows import UNDECODED, Row, is_blank
+from nli.formats.memory import MemoryTable
+from nli.formats.rows import UNPAIRED_SURROGATE, Row, is_blank
 from nli.formats.write import kind_of
 from nli.inference.languages import LanguageCheck
 from nli.inference.spool import Spool
 from nli.store.model import Model
 
-Content = Path | Table | tuple[str, str]
+Content = Path | MemoryTable | tuple[str, str]
 GoldLabels = Literal["unread", "optional", "required"]
 
 
@@ -94,7 +94,7 @@ class PairSource:
         self, content: Content, model: Model, options: ReadOptions, gold: GoldLabels = "unread"
     ) -> None:
         settings = _checked(options)
-        required = LABELLED if gold == "required" else SIDES
+        required = LABELLED_FIELDS if gold == "required" else PASSAGE_FIELDS
         self.content, self.size, self.labelled_size = content, 0, 0
         self.columns = Columns(required, settings.columns.given, model.columns, options.encoding)
         self.column_kinds: dict[str, set[str]] = {}
@@ -102,14 +102,16 @@ class PairSource:
         self._rows: Spool | list[Any] = Spool() if isinstance(content, Path) else []
         labelling = None
         if gold != "unread":
-            label_map = combined(settings.label_map, model.label_map)
-            labelling = Labelling(settings.labels or model.numbered_labels, label_map)
+            label_map = merge_label_maps(settings.label_map, model.label_map)
+            labelling = LabelReader(settings.labels or model.numbered_labels, label_map)
 
         for record in self._records():
             self._add(record, labelling)
         if not self.size:
             raise InputError(f"{content} holds no pairs. Add some.")
-        self.meanings: dict[Any, str] = labelling.settle(model.labels) if labelling else {}
+        self.meanings: dict[Any, str] = (
+            labelling.resolve_meanings(model.labels) if labelling else {}
+        )
         if note := self.languages.judge(model):
             say(note)
         if labelling and labelling.used_order and not options.labels:
@@ -129,22 +131,24 @@ class PairSource:
 
     def find_columns(self, names: Sequence[str]) -> list[str]:
         """Return the columns with these `names`, spelt as the input spells them."""
-        spellings = {plain(name): name for name in self.column_kinds}
+        spellings = {normalize_name(name): name for name in self.column_kinds}
         for name in names:
-            if name not in self.column_kinds and plain(name) not in spellings:
+            if name not in self.column_kinds and normalize_name(name) not in spellings:
                 raise InputError(
                     f"{self.content} has no column {name!r}. "
                     f"Use one of: {', '.join(map(repr, list(self.column_kinds)[:20]))}."
                 )
-        return [name if name in self.column_kinds else spellings[plain(name)] for name in names]
+        return [
+            name if name in self.column_kinds else spellings[normalize_name(name)] for name in names
+        ]
 
     def _records(self) -> Iterable[Record]:
         if not isinstance(self.content, tuple):
             return read_records(self.content, self.columns)
-        fields = dict(zip(SIDES, self.content, strict=True))
-        return [Record("The pair", Row(0, SIDES, self.content), fields)]
+        fields = dict(zip(PASSAGE_FIELDS, self.content, strict=True))
+        return [Record("The pair", Row(0, PASSAGE_FIELDS, self.content), fields)]
 
-    def _add(self, record: Record, labelling: Labelling | None) -> None:
+    def _add(self, record: Record, labelling: LabelReader | None) -> None:
         place, row, fields = record
         premise, hypothesis = clean_pair(fields, place)
         self.languages.add(record, premise, hypothesis)
@@ -174,7 +178,7 @@ def _checked(options: ReadOptions) -> DataSettings:
 
 
 def _check_unicode(text: str, column: str, place: str) -> None:
-    if UNDECODED.search(text):
+    if UNPAIRED_SURROGATE.search(text):
         raise InputError(
             f"{place}: the column {column!r} contains an unpaired Unicode surrogate. "
             "Remove it, or save the file as UTF-8."

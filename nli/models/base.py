@@ -18,17 +18,17 @@ class ModelSettings(Settings):
     hidden: int = Field(default=128, ge=1, le=4096)
     dropout: float = Field(default=0.0, ge=0, lt=1)
 
-    def unread(self) -> set[str]:
+    def ignored_settings(self) -> set[str]:
         """Return the names of the settings that this model ignores, given its other settings."""
         return set()
 
     @property
-    def pretrained(self) -> str | None:
+    def encoder_name(self) -> str | None:
         """The name or folder of the pretrained encoder that the model uses, or None."""
         return getattr(self, "encoder", None)
 
     @property
-    def chains_words(self) -> bool:
+    def ignores_parse(self) -> bool:
         """Whether the model ignores the parse, and takes each word's head to be the word before.
 
         This is the control that shows how much a model gains from syntax.

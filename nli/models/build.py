@@ -14,7 +14,7 @@ from nli.models.cbimpm.bimpm import BiMPM
 from nli.models.cbimpm.convrnn import ConvRNN
 from nli.models.rhd.build import build_rhd
 from nli.nn.encoder import Encoder
-from nli.nn.output import Shape
+from nli.nn.output import ModelShape
 from nli.nn.recurrent import BiLSTM
 
 BUILDERS: dict[str, Callable[..., nn.Module]] = {
@@ -31,7 +31,7 @@ BUILDERS: dict[str, Callable[..., nn.Module]] = {
 }
 
 
-def build_model(settings: ModelSettings, shape: Shape) -> nn.Module:
+def build_model(settings: ModelSettings, shape: ModelShape) -> nn.Module:
     """Return an untrained model with these `settings`, for inputs and labels of this `shape`."""
     return BUILDERS[settings.name](settings, shape)
 

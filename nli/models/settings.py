@@ -29,7 +29,7 @@ DEFAULTS = {
 DEFAULTS["name"] = "rhd"
 
 # The settings that only resize or regularise a model. Any other setting changes its architecture.
-SIZES = {
+SIZE_SETTINGS = {
     "hidden",
     "dropout",
     "word_dim",

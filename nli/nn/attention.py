@@ -20,7 +20,7 @@ MIN_NORM = 1e-12  # so that a vector of zeros has a cosine of 0 with every vecto
 PRESENCE_EPSILON = 1e-30
 
 
-def sameness(batch: Batch, cells: Grid) -> tuple[Tensor, Tensor]:
+def word_similarity(batch: Batch, cells: Grid) -> tuple[Tensor, Tensor]:
     """Compare the static vectors of the two words in each of the `cells` of `batch`.
 
     Returns:

@@ -193,7 +193,7 @@ class Batch(NamedTuple):
         return torch.cat([self.premise.governor, hypothesis_governor])
 
     @property
-    def places(self) -> tuple[Tensor, Tensor]:
+    def positions_and_lengths(self) -> tuple[Tensor, Tensor]:
         """Each word's position in its passage, and the passage's length, as [all words] each."""
         position = torch.cat([side.position for side in self.words])
         return position, torch.cat([side.length.take(side.pair) for side in self.words])
@@ -286,7 +286,7 @@ class Dataset:
         """Return the exact sizes of a batch of `pairs`."""
         return Sizes(*self.pair_sizes[pairs].sum(0).tolist())
 
-    def pieces(self, pairs: np.ndarray, budget: int) -> Iterator[np.ndarray]:
+    def micro_batches(self, pairs: np.ndarray, budget: int) -> Iterator[np.ndarray]:
         """Split `pairs`, in order, into micro-batches whose total `cost` is at most `budget`.
 
         A pair that costs more than the budget gets a micro-batch of its own.
@@ -310,7 +310,7 @@ class Dataset:
         """Return a batch of exactly `pairs`, with no filler and no padding."""
         return self.gather(self.index(pairs), self.sizes(pairs))
 
-    def rounded(self, pairs: np.ndarray) -> tuple[Tensor, Sizes]:
+    def with_padding(self, pairs: np.ndarray) -> tuple[Tensor, Sizes]:
         """Return the arguments of `gather` for a padded batch of `pairs`.
 
         The filler is added as the last pair, and every size is rounded up by `round_up`, so that

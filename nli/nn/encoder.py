@@ -17,9 +17,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from nli.core.batching import by_length
+from nli.core.batching import batches_by_length
 from nli.core.hub.download import pinned_name
-from nli.core.hub.inputs import correct_tokenizer, longest_input, was_corrected
+from nli.core.hub.inputs import correct_tokenizer, max_input_tokens, was_corrected
 from nli.core.hub.loading import load_model, load_pretrained, load_tokenizer
 from nli.errors import InputError
 from nli.nn.batch import Batch
@@ -68,7 +68,7 @@ class Encoder(nn.Module):
         super().__init__()
         self.tokenizer, self.transformer, self.frozen = tokenizer, transformer, frozen
         self.width = transformer.config.hidden_size
-        self.max_tokens = min(longest_input(tokenizer, transformer.config), MAX_WINDOW_TOKENS)
+        self.max_tokens = min(max_input_tokens(tokenizer, transformer.config), MAX_WINDOW_TOKENS)
         transformer.pooler = None  # no model here uses the pooled output
         transformer.requires_grad_(not frozen)
         transformer.get_input_embeddings().requires_grad_(False)
@@ -129,7 +129,7 @@ class Encoder(nn.Module):
         )
         # Windows of similar length go through the transformer together, to save padding.
         lengths = np.array([len(window) for window in encoded.encodings])
-        groups = list(by_length(lengths, TOKENS_PER_BATCH[self.transformer.device.type]))
+        groups = list(batches_by_length(lengths, TOKENS_PER_BATCH[self.transformer.device.type]))
         order = np.concatenate(groups)
         windows = [encoded.encodings[k] for k in order]
         window_text = np.array(encoded["overflow_to_sample_mapping"])[order]

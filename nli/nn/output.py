@@ -17,7 +17,7 @@ class OutputLayer(nn.Linear):
     """
 
 
-class Shape(NamedTuple):
+class ModelShape(NamedTuple):
     """The sizes of a model's input and output, which come from the data and not from settings.
 
     Attributes:

@@ -11,8 +11,8 @@ from nli.nn.batch import Dataset
 
 # The largest total `Dataset.cost` of a batch on a CPU, where larger batches are no faster. The
 # cost of a pair is roughly its premise's length times its hypothesis's length.
-BUDGET = 8000
-GPU_BUDGET = 8 * BUDGET
+CPU_BUDGET = 8000
+GPU_BUDGET = 8 * CPU_BUDGET
 MAX_BATCHES_WITHOUT_PROGRESS_BAR = 50
 
 
@@ -28,13 +28,15 @@ def predict_logits(model: nn.Module, data: Dataset, pairs: np.ndarray | None = N
         model.eval()
     if pairs is None:
         pairs = np.arange(len(data))
-    batches = list(data.pieces(pairs, BUDGET if data.device.type == "cpu" else GPU_BUDGET))
+    batches = list(
+        data.micro_batches(pairs, CPU_BUDGET if data.device.type == "cpu" else GPU_BUDGET)
+    )
     remaining: Iterable[np.ndarray] = batches
     if len(batches) > MAX_BATCHES_WITHOUT_PROGRESS_BAR:
         remaining = progress_bar("Scoring", iterable=batches, leave=False)
     logits = []
     with torch.inference_mode():
         for indices in remaining:
-            padded_batch = data.gather(*data.rounded(indices))
+            padded_batch = data.gather(*data.with_padding(indices))
             logits.append(model(padded_batch).logits[:-1])  # the last pair is only padding
     return torch.cat(logits).cpu()

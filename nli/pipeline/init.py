@@ -13,8 +13,8 @@ from nli.errors import InputError
 from nli.pipeline.git import start_repository
 from nli.pipeline.params import HUB_LOCK, PARAMS, Params, with_values
 from nli.pipeline.release import (
-    INSTALLED,
-    RELEASE,
+    INSTALLED_VARS,
+    RELEASE_LOCK,
     TEMPLATE,
     installed_release,
     write_release_folder,
@@ -36,7 +36,7 @@ COPIED_FILES = (
     "data/watched/.gitignore",
 )
 # The folders that `write_release_folder` replaces.
-RELEASE_FOLDERS = Path(INSTALLED["nli"]), Path(INSTALLED["stages"])
+RELEASE_FOLDERS = Path(INSTALLED_VARS["nli"]), Path(INSTALLED_VARS["stages"])
 
 
 def init_workspace(folder: Path) -> None:
@@ -53,7 +53,7 @@ def init_workspace(folder: Path) -> None:
     if not shutil.which("git"):
         raise InputError("DVC's experiments need git, which is not installed. Install it.")
     files = _new_workspace_files()
-    if (folder / RELEASE).exists():
+    if (folder / RELEASE_LOCK).exists():
         files = _upgraded_files(folder, files)
     else:
         for name in (*files, *RELEASE_FOLDERS):
@@ -70,13 +70,13 @@ def init_workspace(folder: Path) -> None:
 
 def _new_workspace_files() -> dict[Path, str]:
     """Return the text of each file of a new workspace, apart from those in `release/`."""
-    files = {RELEASE: installed_release(), HUB_LOCK: HUB_LOCK_HEADER}
+    files = {RELEASE_LOCK: installed_release(), HUB_LOCK: HUB_LOCK_HEADER}
     for pattern in COPIED_FILES:
         for file in sorted(TEMPLATE.glob(pattern)):
             files[file.relative_to(TEMPLATE)] = file.read_text("utf-8")
-    files[PARAMS] = with_values(TEMPLATE / PARAMS, Params().flat())
+    files[PARAMS] = with_values(TEMPLATE / PARAMS, Params().as_dict())
     pipeline = (TEMPLATE / PIPELINE).read_text("utf-8")
-    files[PIPELINE] = re.sub("(?m)^vars: .*", f"vars: [{json.dumps(INSTALLED)}]", pipeline)
+    files[PIPELINE] = re.sub("(?m)^vars: .*", f"vars: [{json.dumps(INSTALLED_VARS)}]", pipeline)
     return files
 
 
@@ -84,10 +84,10 @@ def _upgraded_files(folder: Path, new_files: dict[Path, str]) -> dict[Path, str]
     """Return the files to write, in order, to upgrade the workspace `folder` to `new_files`."""
     files = {}
     for name, new_text in new_files.items():
-        if name == RELEASE or not (folder / name).exists():
+        if name == RELEASE_LOCK or not (folder / name).exists():
             files[name] = new_text
         elif name == PARAMS:
-            files[name] = with_values(folder / name, Params().flat(), overwrite=False)
+            files[name] = with_values(folder / name, Params().as_dict(), overwrite=False)
         elif name == PIPELINE:
             old_text = (folder / name).read_text("utf-8")
             if old_text != new_text:  # The user may have edited it, so it is backed up first.

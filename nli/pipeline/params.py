@@ -12,10 +12,11 @@ from typing import Any, Self
 from pydantic import model_validator
 from ruamel.yaml import YAML, CommentedSeq, YAMLError
 
-from nli.core.download import DownloadSettings
+from nli.core.download import Archive, DownloadSettings
 from nli.core.files import write_text
 from nli.core.hub.download import pinned_name
 from nli.core.settings import Settings
+from nli.corpus import archives
 from nli.corpus.archives import CORPORA
 from nli.corpus.settings import ChallengeSettings, DataSettings, XnliSettings
 from nli.errors import InputError
@@ -32,7 +33,7 @@ PARAMS = Path("params.yaml")
 HUB_LOCK = Path("hub.lock")
 # The settings that describe the user's machine and files, which no preset changes. This has the
 # form of pydantic's `exclude` argument: each section has a set of keys, or True for all its keys.
-LOCAL: dict[str, Any] = {
+LOCAL_SETTINGS: dict[str, Any] = {
     "download": True,
     "data": {"folder", "columns", "labels", "label_map", "encoding"},
     "challenge": {"folder"},
@@ -87,12 +88,18 @@ class Params(Settings):
             )
         return self
 
+    @model_validator(mode="after")
+    def _check_download_sources(self) -> Self:
+        corpora = [each.name for each in vars(archives).values() if isinstance(each, Archive)]
+        self.download.refuse_unknown_sources([*corpora, "glove", "spacy"])
+        return self
+
     @property
     def supervision(self) -> dict[str, Any]:
         """The settings that add to the corpus's own pairs and labels: augmentation and teacher."""
         return self.augment.model_dump() | {"teacher": self.teacher.model}
 
-    def flat(self, **options: Any) -> dict[str, Any]:
+    def as_dict(self, **options: Any) -> dict[str, Any]:
         """Return the settings as nested dictionaries, in the form that `params.yaml` has them.
 
         The `model` section has the keys of every kind of model. Those that the chosen model does
@@ -105,13 +112,13 @@ class Params(Settings):
 
         An encoder that the file does not list yet is added to it, at its current commit.
         """
-        if not self.model.pretrained:
+        if not self.model.encoder_name:
             return self
-        encoder = pinned_name(self.model.pretrained, "encoder", hub_lock)
+        encoder = pinned_name(self.model.encoder_name, "encoder", hub_lock)
         return self.model_copy(update={"model": self.model.model_copy(update={"encoder": encoder})})
 
 
-def unread(values: Any, source: object) -> dict[tuple[str, str], Any]:
+def ineffective_changes(values: Any, source: object) -> dict[tuple[str, str], Any]:
     """Find the settings that differ from their defaults, but that the run would ignore.
 
     An example is `train.rho` with any optimizer but Adadelta.
@@ -128,7 +135,7 @@ def unread(values: Any, source: object) -> dict[tuple[str, str], Any]:
         model_values = {"dropout": params.model.dropout}
         may_train_encoder = True
     else:
-        model_values = params.model.model_dump(exclude=params.model.unread())
+        model_values = params.model.model_dump(exclude=params.model.ignored_settings())
         may_train_encoder = bool(model_values.get("encoder")) and not model_values["encoder_frozen"]
 
     ignored = [("model", key) for key in DEFAULTS if key not in model_values]
@@ -137,7 +144,7 @@ def unread(values: Any, source: object) -> dict[tuple[str, str], Any]:
     if not may_train_encoder:
         ignored.append(("train", "encoder_lr"))
 
-    defaults, changed = Params().flat(), {}
+    defaults, changed = Params().as_dict(), {}
     for section, key in ignored:
         default = defaults[section][key]
         if values.get(section, {}).get(key, default) != default:
@@ -153,7 +160,9 @@ def strict_params(values: Any, source: object) -> Params:
             ignore it. An experiment would otherwise record a value that had no effect.
     """
     params = Params.checked(values, source)
-    defaults = {".".join(setting): value for setting, value in unread(values, source).items()}
+    defaults = {
+        ".".join(setting): value for setting, value in ineffective_changes(values, source).items()
+    }
     if defaults:
         resets = " ".join(f"-S {name}={_as_text(value)}" for name, value in defaults.items())
         model = "a model from train.start" if params.train.start else params.model.name
@@ -196,7 +205,7 @@ def apply_preset(name: str, path: Path = PARAMS, own_data_too: bool = False) -> 
     Returns:
         Lines for the user: one for each value that changed, then one for each that was kept.
     """
-    new_values, old_values = preset_params(name).flat(exclude=LOCAL), load_yaml(path)
+    new_values, old_values = preset_params(name).as_dict(exclude=LOCAL_SETTINGS), load_yaml(path)
     changed, kept = [], []
     for section, new_section in new_values.items():
         old_section = old_values.get(section)

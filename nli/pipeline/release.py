@@ -15,14 +15,14 @@ from nli.core.files import fingerprint, replacing_folder
 from nli.errors import InputError
 
 # The file in a workspace that names the release for which its `release/` folder was written.
-RELEASE = Path("release.lock")
+RELEASE_LOCK = Path("release.lock")
 PACKAGE = Path(__file__).parents[1]
 # The folder with dvc.yaml, params.yaml, stages/ and the other files that a workspace starts from.
 # The build copies them into the package. In a clone they are at the top level.
 _BUILT_TEMPLATE = PACKAGE / "pipeline/template"
 TEMPLATE = _BUILT_TEMPLATE if _BUILT_TEMPLATE.is_dir() else PACKAGE.parent
 # The values of dvc.yaml's `vars` in a workspace that runs the installed package.
-INSTALLED = {"run": "python -m nli.stages", "nli": "release/nli", "stages": "release/stages"}
+INSTALLED_VARS = {"run": "python -m nli.stages", "nli": "release/nli", "stages": "release/stages"}
 
 
 def source_files(*names: str) -> list[Path]:
@@ -44,9 +44,9 @@ def code_hashes() -> dict[Path, str]:
         relative = file.relative_to(PACKAGE)
         is_generated = any(part.startswith((".", "__pycache__")) for part in relative.parts)
         if file.is_file() and not is_generated and not file.is_relative_to(_BUILT_TEMPLATE):
-            originals[INSTALLED["nli"] / relative] = file
+            originals[INSTALLED_VARS["nli"] / relative] = file
     for file in sorted(TEMPLATE.glob("stages/*.py")):
-        originals[Path(INSTALLED["stages"], file.name)] = file
+        originals[Path(INSTALLED_VARS["stages"], file.name)] = file
     # Each hash is written as a comment, so that a stand-in named *.py is valid Python.
     return {path: f"# {fingerprint(file)}\n" for path, file in originals.items()}
 
@@ -58,8 +58,8 @@ def write_release_folder(root: Path) -> None:
     """
     texts = code_hashes()
     for template in TEMPLATE.glob("stages/*.json"):
-        texts[Path(INSTALLED["stages"], template.name)] = template.read_text("utf-8")
-    for folder in INSTALLED["nli"], INSTALLED["stages"]:
+        texts[Path(INSTALLED_VARS["stages"], template.name)] = template.read_text("utf-8")
+    for folder in INSTALLED_VARS["nli"], INSTALLED_VARS["stages"]:
         with replacing_folder(root / folder) as draft:
             for path, text in texts.items():
                 if path.is_relative_to(folder):
@@ -81,9 +81,9 @@ def check_release() -> None:
 
     Otherwise DVC would record the new code's outputs under the old code's hashes.
     """
-    if RELEASE.exists() and RELEASE.read_text().strip() != installed_release().strip():
+    if RELEASE_LOCK.exists() and RELEASE_LOCK.read_text().strip() != installed_release().strip():
         raise InputError(
-            f"{RELEASE} names another release of rhd-nli than the installed one. "
+            f"{RELEASE_LOCK} names another release of rhd-nli than the installed one. "
             "Run `nli init .` to bring the workspace up to date, or install that release."
         )
 

@@ -17,7 +17,7 @@ import torch
 from nli.core.files import write_json
 from nli.core.progress import say
 from nli.corpus.archives import CORPORA
-from nli.corpus.columns import LABELLED
+from nli.corpus.columns import LABELLED_FIELDS
 from nli.errors import InputError
 from nli.formats.memory import table_of
 from nli.formats.write import write_jsonl
@@ -155,7 +155,7 @@ def _write_corpus(corpus: Path, splits: Mapping[str, Pairs | None]) -> None:
     corpus.mkdir(parents=True)
     for name, pairs in splits.items():
         if pairs is not None:
-            rows = (values_by_name(row) for row in table_of(pairs, LABELLED).rows)
+            rows = (values_by_name(row) for row in table_of(pairs, LABELLED_FIELDS).rows)
             with (corpus / f"{name}.jsonl").open("wb") as file:
                 write_jsonl(file, rows, {})
 
@@ -168,7 +168,7 @@ def _with_argument_names(message: str, corpus: Path) -> str:
 
 def _merged_settings(preset: str | None, settings: Mapping[str, Any]) -> dict[str, Any]:
     """Return the preset's values with `settings` applied, checked and nested as in params.yaml."""
-    values = (preset_params(preset) if preset else Params()).flat()
+    values = (preset_params(preset) if preset else Params()).as_dict()
     preset_fine_tunes = bool(values["train"]["start"])
     for name, value in _dotted_items(settings):
         _set_value(values, name, value)

@@ -15,7 +15,7 @@ from fastapi.responses import HTMLResponse
 from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel, model_validator
 
-from nli.corpus.columns import SIDES
+from nli.corpus.columns import PASSAGE_FIELDS
 from nli.corpus.records import Record
 from nli.errors import InputError
 from nli.formats.rows import Row
@@ -50,7 +50,7 @@ class RequestPair(BaseModel):
     @classmethod
     def _from_list(cls, value: Any) -> Any:
         is_list = isinstance(value, list) and len(value) == 2
-        return dict(zip(SIDES, value, strict=True)) if is_list else value
+        return dict(zip(PASSAGE_FIELDS, value, strict=True)) if is_list else value
 
 
 EXAMPLE = [{"premise": "A dog runs in the park.", "hypothesis": "An animal is outside."}]

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from nli.corpus.roles import EDITS, TRAINED_ON
+from nli.corpus.roles import EDITS, TRAINING_SPLITS
 from nli.store.credits import base_model, datasets, file_credit, licence
 
 FRONT_MATTER = ["language: en", "library_name: rhd-nli", "pipeline_tag: text-classification"]
@@ -42,14 +42,14 @@ NO_LICENCE = (
 )
 
 
-def saw_edits(training: dict[str, Any]) -> bool:
+def was_trained_on_edits(training: dict[str, Any]) -> bool:
     """Whether `training` shows that the model, or one it started from, was trained on edits."""
     return EDITS in training.get("data", {}) or (
-        "start" in training and saw_edits(training["start"])
+        "start" in training and was_trained_on_edits(training["start"])
     )
 
 
-def card(description: dict[str, Any], parameters: int) -> str:
+def model_card(description: dict[str, Any], parameters: int) -> str:
     """Return the card as Markdown for the Hugging Face hub. It names files, and quotes no pair.
 
     Args:
@@ -59,7 +59,7 @@ def card(description: dict[str, Any], parameters: int) -> str:
     training, model = description["training"], description["model"]
     encoder = model.get("encoder")
     resources = {role: description[role].get("name", "") for role in ("parser", "vectors")}
-    failures = [*FAILURES, WITH_EDITS if saw_edits(training) else WITHOUT_EDITS]
+    failures = [*FAILURES, WITH_EDITS if was_trained_on_edits(training) else WITHOUT_EDITS]
     settings = {"model": model} | training.get("settings", {})
     terms = licence(training, encoder)
     lines = [
@@ -119,7 +119,7 @@ def _sources(training: dict[str, Any]) -> Iterator[str]:
         source = "Source" if credits else "By its name"
         yield f"| Use | File | Pairs | {source} |\n|---|---|---:|---|"
         for split, files in training["data"].items():
-            use = "Trained on" if split in TRAINED_ON else "Held out"
+            use = "Trained on" if split in TRAINING_SPLITS else "Held out"
             for file, pairs in files.items():
                 yield f"| {use} | {_code(file)} | {pairs:,} | {file_credit(file, training)} |"
         yield ""

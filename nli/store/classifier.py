@@ -8,17 +8,17 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from nli.core.batching import by_length
+from nli.core.batching import batches_by_length
 from nli.core.device import best_device
 from nli.core.hub.download import public_name
 from nli.core.hub.errors import first_line
-from nli.core.hub.inputs import longest_input
+from nli.core.hub.inputs import max_input_tokens
 from nli.core.hub.loading import load_model, load_pretrained, load_tokenizer
 from nli.corpus.labels import ENTAILMENT, LABELS, NON_ENTAILMENT, LabelMap, mapped_outputs
 from nli.errors import InputError
 from nli.models.baselines.settings import CrossEncoderSettings
 from nli.store.credits import stated_in_card
-from nli.store.locate import Located
+from nli.store.locate import ModelLocation
 from nli.store.model import Attributions, Model, StartingPoint
 from nli.text.arrays import Arrays
 from nli.text.encode_pairs import TextPair
@@ -57,7 +57,7 @@ class ClassifierModel(Model):
     english_only = False  # It may be multilingual.
 
     def __init__(
-        self, located: Located, role: str, device: str | None, label_map: LabelMap
+        self, located: ModelLocation, role: str, device: str | None, label_map: LabelMap
     ) -> None:
         self.located, self.name, self.role = located, located.name, role
         self.torch_device, self.label_map = best_device(device), label_map
@@ -108,7 +108,7 @@ class ClassifierModel(Model):
         premises, hypotheses = [pair.premise for pair in pairs], [pair.hypothesis for pair in pairs]
         inputs = self.tokenizer(premises, hypotheses, verbose=False, return_attention_mask=True)
         lengths = np.array([len(ids) for ids in inputs["input_ids"]])
-        limit = longest_input(self.tokenizer, self.config)
+        limit = max_input_tokens(self.tokenizer, self.config)
         fits = lengths <= limit
         if not (fits.all() or skip_too_long):
             raise InputError(
@@ -186,13 +186,15 @@ class ClassifierModel(Model):
         """Yield the indices of each batch. If padding would matter, a batch has one length."""
         budget = GPU_BATCH_TOKENS if self.torch_device.type == "cuda" else CPU_BATCH_TOKENS
         if self._can_pad:
-            yield from by_length(lengths, budget)
+            yield from batches_by_length(lengths, budget)
             return
         # transformers takes only one pair at a time for a decoder that has no padding token.
         most_pairs = 1 if getattr(self.config, "pad_token_id", None) is None else None
         for length in np.unique(lengths)[::-1]:
             rows = np.flatnonzero(lengths == length)
-            yield from (rows[batch] for batch in by_length(lengths[rows], budget, most_pairs))
+            yield from (
+                rows[batch] for batch in batches_by_length(lengths[rows], budget, most_pairs)
+            )
 
     def _run(self, inputs: dict[str, list[list[int]]]) -> np.ndarray:
         if self._can_pad:

@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from nli.corpus.roles import EDITS, NEAR_MISSES, TRAINED_ON
+from nli.corpus.roles import EDITS, NEAR_MISSES, TRAINING_SPLITS
 
 # The credit for a training file whose name matches each pattern.
 CORPORA = {
@@ -82,5 +82,5 @@ def stated_in_card(folder: Path) -> dict[str, Any]:
 
 def _training_files(training: dict[str, Any]) -> list[str]:
     """Edits and near misses are left out, because they are made from these files."""
-    read = [split for split in TRAINED_ON if split not in (EDITS, NEAR_MISSES)]
+    read = [split for split in TRAINING_SPLITS if split not in (EDITS, NEAR_MISSES)]
     return [file for split in read for file in training.get("data", {}).get(split, ())]

@@ -11,7 +11,7 @@ from nli.core.hub.download import public_name
 from nli.core.settings import Settings
 from nli.models.base import ModelSettings
 from nli.models.settings import AnyModelSettings
-from nli.store.locate import Located
+from nli.store.locate import ModelLocation
 from nli.store.target import DESCRIPTION
 from nli.text.arrays import Arrays, Features
 
@@ -55,7 +55,7 @@ class Description(Settings):
     def of(cls, features: Features, model: ModelSettings) -> Self:
         """Describe a new model with the architecture `model`, to be trained on `features`."""
         train = features.splits["train"]
-        train = train.chained() if model.chains_words else train
+        train = train.without_syntax() if model.ignores_parse else train
         counts = zip(train.relations, np.bincount(train.relation), strict=False)
         relations = [relation for relation, count in counts if count >= RARE_RELATION]
         width = train.vectors.shape[1]
@@ -64,11 +64,11 @@ class Description(Settings):
     @classmethod
     def read(cls, folder: Path) -> Self:
         """Read and check the description in the model folder `folder`."""
-        path, stored = folder / DESCRIPTION, Located(str(folder), folder).described()
+        path, stored = folder / DESCRIPTION, ModelLocation(str(folder), folder).raw_description()
         check_format(path, stored.get("format"), FORMAT)
         return cls.checked(stored, path)
 
-    def noting(self, **facts: Any) -> Self:
+    def with_training_facts(self, **facts: Any) -> Self:
         """Return a copy with `facts` added to the record of its training."""
         return self.model_copy(update={"training": self.training | facts})
 
@@ -79,10 +79,10 @@ class Description(Settings):
         folder holds the encoder itself, and the name serves only as a credit.
         """
         stored: dict[str, Any] = self.model_dump() | {"format": FORMAT}
-        if self.model.pretrained:
-            stored["model"]["encoder"] = public_name(self.model.pretrained)
+        if self.model.encoder_name:
+            stored["model"]["encoder"] = public_name(self.model.encoder_name)
         return stored
 
-    def as_read(self, arrays: Arrays) -> Arrays:
+    def with_own_trees(self, arrays: Arrays) -> Arrays:
         """Return `arrays` with the trees that this model reads, which may be plain chains."""
-        return arrays.chained() if self.model.chains_words else arrays
+        return arrays.without_syntax() if self.model.ignores_parse else arrays

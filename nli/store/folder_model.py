@@ -9,10 +9,10 @@ import numpy as np
 
 from nli.core.download import DownloadSettings
 from nli.core.hub.download import download_model, public_name
-from nli.corpus.labels import LabelMap, combined, mapped, mapped_outputs
+from nli.corpus.labels import LabelMap, apply_label_map, mapped_outputs, merge_label_maps
 from nli.errors import InputError
 from nli.store.description import Description
-from nli.store.locate import Located
+from nli.store.locate import ModelLocation
 from nli.store.model import Attributions, Model, StartingPoint, softmax
 from nli.store.resources import named_parser, named_vectors
 from nli.store.target import ENCODER
@@ -40,7 +40,7 @@ class FolderModel(Model):
 
     def __init__(
         self,
-        located: Located,
+        located: ModelLocation,
         device: str | None,
         download: DownloadSettings,
         vector_file: Path | None,
@@ -50,7 +50,7 @@ class FolderModel(Model):
         self.asked_device, self.download, self.vector_file = device, download, vector_file
         self.description = description = Description.read(located.folder)
         self.kind, self.labels = description.model.name, description.labels
-        if any(mapped(label, label_map) != label for label in description.labels):
+        if any(apply_label_map(label, label_map) != label for label in description.labels):
             self.labels = mapped_outputs(description.labels, label_map)
         if len(set(self.labels)) < len(self.labels):
             raise InputError(
@@ -58,7 +58,7 @@ class FolderModel(Model):
                 f"({', '.join(self.labels)}). Give each label a meaning of its own."
             )
         self.output_order = list(range(len(self.labels)))
-        self.label_map = combined(label_map, description.label_map)
+        self.label_map = merge_label_maps(label_map, description.label_map)
         self.columns, self.numbered_labels = description.columns, description.numbered_labels
         self.training = description.training
 
@@ -70,7 +70,7 @@ class FolderModel(Model):
 
     @property
     def can_fork(self) -> bool:
-        return self.device == "cpu" and not self.description.model.pretrained
+        return self.device == "cpu" and not self.description.model.encoder_name
 
     @property
     def parameters(self) -> int:
@@ -121,7 +121,7 @@ class FolderModel(Model):
         self.check_explainable()
         arrays = encode_pairs(pairs, self.parser, self.vectors)
         return Attributions(
-            self.description.as_read(arrays),
+            self.description.with_own_trees(arrays),
             str(self.description.model.shown_alignment),
             self.network.attributions(arrays),
         )

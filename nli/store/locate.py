@@ -20,7 +20,7 @@ WORKSPACE_FILES = ("dvc.yaml", "hub.lock")  # Other DVC projects have only the f
 HUB_NAME = re.compile(r"(\w[\w.-]*)/\w[\w.-]*(@\S+)?")
 
 
-class Located(NamedTuple):
+class ModelLocation(NamedTuple):
     """A model's name, and the folder on this machine that holds its files.
 
     Attributes:
@@ -46,7 +46,7 @@ class Located(NamedTuple):
         """Whether the model comes from the Hugging Face hub."""
         return self.name != READY and not self.is_users_folder
 
-    def described(self) -> dict[str, Any]:
+    def raw_description(self) -> dict[str, Any]:
         """Return the unchecked content of `model.json`, which one of our own folders has."""
         if not self.folder.is_dir():
             raise InputError(
@@ -57,7 +57,7 @@ class Located(NamedTuple):
         try:
             return dict(read_json(self.folder / DESCRIPTION))
         except (OSError, TypeError, ValueError) as error:
-            raise damaged(self.folder, error) from None
+            raise damaged_folder_error(self.folder, error) from None
 
     @property
     def files(self) -> list[Path]:
@@ -65,7 +65,7 @@ class Located(NamedTuple):
         return sorted(filter(Path.is_file, self.folder.rglob("*")))
 
 
-def damaged(folder: Path, error: Exception) -> InputError:
+def damaged_folder_error(folder: Path, error: Exception) -> InputError:
     """Return the error to raise when reading the model in `folder` has failed with `error`."""
     return InputError(
         f"{folder} is not a whole model folder ({str(error).splitlines()[0]}). "
@@ -73,7 +73,7 @@ def damaged(folder: Path, error: Exception) -> InputError:
     )
 
 
-def locate(model: str | Path, lock: Path | None = None, role: str = "model") -> Located:
+def locate(model: str | Path, lock: Path | None = None, role: str = "model") -> ModelLocation:
     """Find a model's folder, and download it if it is on the hub.
 
     Args:
@@ -83,13 +83,13 @@ def locate(model: str | Path, lock: Path | None = None, role: str = "model") -> 
         role: What error messages call the model, such as "teacher".
     """
     if model == READY:
-        return Located(READY, SHIPPED)
+        return ModelLocation(READY, SHIPPED)
     if isinstance(model, str) and _is_hub_name(model):
         name = pinned_name(model, role, lock)
-        located = Located(name, download_configuration(name, role))
+        located = ModelLocation(name, download_configuration(name, role))
         # A classifier fetches its weights later, once its labels are known to be those of NLI.
-        return located if located.is_classifier else Located(name, download_model(name, role))
-    return Located(f"./{READY}" if str(model) == READY else str(model), Path(model))
+        return located if located.is_classifier else ModelLocation(name, download_model(name, role))
+    return ModelLocation(f"./{READY}" if str(model) == READY else str(model), Path(model))
 
 
 def _is_hub_name(name: str) -> bool:
@@ -116,7 +116,7 @@ def default_model() -> str | Path:
 def _is_our_folder(folder: Path) -> bool:
     """Other tools write a `model.json` too, so this looks at what the file says."""
     try:
-        described = Located(str(folder), folder).described()
+        described = ModelLocation(str(folder), folder).raw_description()
     except InputError:
         # A damaged model of ours is reported when it is opened, and not replaced in silence.
         return (folder / DESCRIPTION).is_file() and (folder / WEIGHTS).is_file()

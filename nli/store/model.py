@@ -8,7 +8,7 @@ import numpy as np
 
 from nli.corpus.labels import LabelMap
 from nli.models.base import ModelSettings
-from nli.store.locate import Located
+from nli.store.locate import ModelLocation
 from nli.text.arrays import Arrays
 from nli.text.encode_pairs import TextPair
 
@@ -84,7 +84,7 @@ class Model(Protocol):
         english_only: Whether the model is known to read only English.
     """
 
-    located: Located
+    located: ModelLocation
     name: str
     kind: str
     labels: list[str]

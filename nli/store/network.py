@@ -18,12 +18,12 @@ from nli.errors import InputError
 from nli.models.build import build_model
 from nli.nn.batch import Dataset
 from nli.nn.encoder import encoder_of
-from nli.nn.output import Shape
+from nli.nn.output import ModelShape
 from nli.nn.pushes import find_pushes
-from nli.nn.scoring import BUDGET, predict_logits
-from nli.store.card import card
+from nli.nn.scoring import CPU_BUDGET, predict_logits
+from nli.store.card import model_card
 from nli.store.description import Description
-from nli.store.locate import damaged
+from nli.store.locate import damaged_folder_error
 from nli.store.migrations import current_weights
 from nli.store.model import Attribution
 from nli.store.target import DESCRIPTION, ENCODER, WEIGHTS, check_target, model_draft
@@ -39,15 +39,15 @@ def build_module(description: Description, encoder_layout: Path | None = None) -
             that the description names.
     """
     sizes = description.vector_width, len(description.relations) + 1, len(description.labels)
-    return build_model(description.model, Shape(*sizes, encoder_layout))
+    return build_model(description.model, ModelShape(*sizes, encoder_layout))
 
 
 def dataset_for(
     description: Description, arrays: Arrays, device: torch.device | str = "cpu"
 ) -> Dataset:
     """Put the split `arrays` on `device`, in the form that the described model reads."""
-    with_texts = bool(description.model.pretrained)
-    return Dataset(description.as_read(arrays), description.relations, device, with_texts)
+    with_texts = bool(description.model.encoder_name)
+    return Dataset(description.with_own_trees(arrays), description.relations, device, with_texts)
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Network:
             weights = load_file(folder / WEIGHTS)
             module.load_state_dict(current_weights(weights, description.format, description.model))
         except (OSError, InputError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
-            raise damaged(folder, error) from None
+            raise damaged_folder_error(folder, error) from None
         return cls(description, module.eval())
 
     def save(self, folder: Path) -> None:
@@ -87,7 +87,7 @@ class Network:
             save_file(self.module.state_dict(), draft / WEIGHTS)
             # safetensors makes a file that only its owner can read.
             shutil.copymode(draft / DESCRIPTION, draft / WEIGHTS)
-            _write_card(draft, folder, card(stored, self.parameters))
+            _write_card(draft, folder, model_card(stored, self.parameters))
 
     @property
     def parameters(self) -> int:
@@ -101,7 +101,7 @@ class Network:
     def attributions(self, arrays: Arrays) -> Iterator[Attribution]:
         """Yield each word's pushes and attention weights, for each pair of `arrays` in order."""
         data = self._dataset(arrays)
-        for pairs in data.pieces(np.arange(len(data)), BUDGET):
+        for pairs in data.micro_batches(np.arange(len(data)), CPU_BUDGET):
             result = find_pushes(self.module, data.batch(pairs))
             alignment = result.output.alignment
             assert alignment is not None

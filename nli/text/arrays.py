@@ -92,7 +92,7 @@ class Arrays:
         kept = self if self.source is None else self.select(np.isin(self.source, list(sources)))
         return kept if taught else replace(kept, teacher=None)
 
-    def chained(self) -> Self:
+    def without_syntax(self) -> Self:
         """Return a copy without syntax: each word's head is the word before, under one relation."""
         head = np.arange(len(self.word)) - np.repeat(self.start, self.length) - 1
         relation = np.zeros_like(self.relation)

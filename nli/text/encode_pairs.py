@@ -1,6 +1,6 @@
 """Encoding raw pairs as the arrays that our models read. Prediction uses this module.
 
-The pipeline encodes whole splits from its stored tables instead, in `encode.py`. Both end in
+The pipeline encodes whole splits from its stored tables instead, in `encode_split.py`. Both end in
 `arrays_of`, so a pair gets the same input either way.
 """
 
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nli.corpus.limits import check_pair
+from nli.corpus.limits import check_pair_size
 from nli.text.arrays import NO_LABEL, Arrays
 from nli.text.syntax.tree import Parse, Parser
 from nli.text.vectors.lookup import Vectors
@@ -92,7 +92,7 @@ def arrays_of(
     """
     lengths = trees.length.astype(np.int64)[pairs]
     largest = int(lengths.prod(1).argmax())
-    check_pair(int(lengths[largest, 0]), int(lengths[largest, 1]), place_of(largest))
+    check_pair_size(int(lengths[largest, 0]), int(lengths[largest, 1]), place_of(largest))
     return Arrays(
         vectors=vectors,
         length=trees.length.astype(np.int16),

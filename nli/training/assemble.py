@@ -5,7 +5,7 @@ from nli.store.description import Description
 from nli.store.model import Model
 from nli.store.network import build_module, dataset_for
 from nli.text.arrays import Features
-from nli.training.loss import gold_loss, taught_loss
+from nli.training.loss import distillation_loss, gold_loss
 from nli.training.settings import TrainSettings
 from nli.training.start import build_from_start
 from nli.training.trainer import Trainer
@@ -36,5 +36,5 @@ def assemble(
         else:
             module, start_competes = build_module(description), False
     train = splits.pop("train")
-    loss = gold_loss if train.teacher is None else taught_loss
+    loss = gold_loss if train.teacher is None else distillation_loss
     return Trainer(module, train, list(splits.values()), loss, settings, start_competes)

@@ -26,7 +26,7 @@ def gold_loss(logits: Tensor, batch: Batch) -> Tensor:
     return _negative_log_likelihood(at_least_float32(logits), batch.label).sum()
 
 
-def taught_loss(logits: Tensor, batch: Batch) -> Tensor:
+def distillation_loss(logits: Tensor, batch: Batch) -> Tensor:
     """Return the distillation loss of `logits`, summed over the pairs of `batch`.
 
     For a pair that the teacher has scored, this mixes the KL divergence from the teacher's softened

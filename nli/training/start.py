@@ -26,7 +26,7 @@ def describe_fine_tuned(start: Model, features: Features, dropout: float) -> Des
     description = Description.of(features, origin.settings.model_copy(update={"dropout": dropout}))
     if origin.relations is not None:
         description = description.model_copy(update={"relations": origin.relations})
-    return description.noting(start=origin.record)
+    return description.with_training_facts(start=origin.record)
 
 
 def build_from_start(start: Model, description: Description) -> tuple[nn.Module, bool]:

@@ -56,7 +56,7 @@ class Objective(nn.Module):
         """
         fitted = self.buckets.fit(pairs) if self.buckets else None
         if fitted is None:
-            return self.totals(*self.data.rounded(pairs))
+            return self.totals(*self.data.with_padding(pairs))
         padded_pairs, sizes = fitted
         torch.compiler.cudagraph_mark_step_begin()
         return self.compiled(self.data.index(padded_pairs), sizes)
@@ -107,7 +107,7 @@ class Step:
         self.objective = Objective(model, data, loss, self.bf16)
         self.update_weights = self._clip_and_update
         if self.compiled:
-            pairs_per_rank = math.ceil(settings.batch_size / self.ranks.world)
+            pairs_per_rank = math.ceil(settings.batch_size / self.ranks.world_size)
             self.objective.compile_for(Buckets(data, pairs_per_rank, settings.budget))
             # A CUDA graph overwrites its outputs each time that it runs. So give every weight a
             # gradient tensor of its own, to which the graph's outputs are added.
@@ -115,7 +115,7 @@ class Step:
                 weight.grad = torch.zeros_like(weight)
             if on_gpu and settings.optimizer == "adadelta":  # PyTorch has no fused Adadelta
                 self.update_weights = torch.compile(self._clip_and_update)
-        self.ddp = DistributedDataParallel(self.objective) if self.ranks.world > 1 else None
+        self.ddp = DistributedDataParallel(self.objective) if self.ranks.world_size > 1 else None
 
     def __call__(self, pairs: np.ndarray, rate: float) -> Tensor:
         """Update the weights on the mean loss of one batch.
@@ -127,12 +127,14 @@ class Step:
         Returns:
             [summed loss, number of correct predictions] over all ranks, on the device.
         """
-        rank_pairs = pairs[self.ranks.rank :: self.ranks.world]
+        rank_pairs = pairs[self.ranks.rank :: self.ranks.world_size]
         # A short batch can leave a rank with no pairs. That rank still runs an empty micro-batch,
         # because every rank must take part in averaging the gradients.
-        micro_batches = list(self.data.pieces(rank_pairs, self.settings.budget)) or [rank_pairs]
+        micro_batches = list(self.data.micro_batches(rank_pairs, self.settings.budget)) or [
+            rank_pairs
+        ]
         # DistributedDataParallel divides the gradients by the number of ranks, so undo that.
-        loss_scale = self.ranks.world / len(pairs)
+        loss_scale = self.ranks.world_size / len(pairs)
         totals = torch.zeros(2, dtype=self.weights[0].dtype, device=self.data.device)
         for micro_batch in micro_batches:
             is_last = micro_batch is micro_batches[-1]  # only then do the ranks exchange gradients

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from nli.corpus.roles import EDITS, NEAR_MISSES, TRAINED_ON
+from nli.corpus.roles import EDITS, NEAR_MISSES, TRAINING_SPLITS
 from nli.text.arrays import EDIT, NEAR_MISS, WRITTEN
 
 # The value of `Arrays.source` for each split of generated pairs. All other splits have WRITTEN.
@@ -39,7 +39,7 @@ def training_pairs(
     """
     label_count = min([len(labels), *(table.num_columns for table in taught.values())])
     tables, sources, targets = [], [], []
-    for name in TRAINED_ON:
+    for name in TRAINING_SPLITS:
         if name not in splits:
             continue
         pairs = splits[name]

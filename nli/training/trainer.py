@@ -149,13 +149,13 @@ class Trainer:
         """Return the mean loss and the accuracy on dev. Each process scores a part of the pairs."""
         totals = torch.zeros(2, dtype=torch.float64, device=self.device)
         for split in self.dev:
-            rows = np.arange(self.ranks.rank, len(split), self.ranks.world)
+            rows = np.arange(self.ranks.rank, len(split), self.ranks.world_size)
             if len(rows):
                 logits = predict_logits(self.model, split, rows)
                 labels = split.label.cpu()[rows]
                 loss = cross_entropy(logits, labels, reduction="sum")
                 totals += torch.stack([loss, (logits.argmax(1) == labels).sum()]).to(self.device)
-        if self.ranks.world > 1:
+        if self.ranks.world_size > 1:
             distributed.all_reduce(totals)
         return (totals / sum(map(len, self.dev))).tolist()
 
@@ -219,7 +219,7 @@ class Trainer:
         """
         has_checkpoint = self.ranks.rank == 0 and checkpoint.exists()
         shared = [torch.load(checkpoint, "cpu", weights_only=True) if has_checkpoint else None]
-        if self.ranks.world > 1:
+        if self.ranks.world_size > 1:
             distributed.broadcast_object_list(shared)
         if state := shared[0]:
             self.model.load_state_dict(state["model"])

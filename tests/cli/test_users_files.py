@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from nli.corpus.own import read_folder
 from nli.corpus.settings import DataSettings
+from nli.corpus.user_corpus import read_folder
 from nli.errors import InputError
 from nli.predictor import Predictor
 from tests.support.data import json_objects

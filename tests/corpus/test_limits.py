@@ -10,7 +10,7 @@ from nli.models.rhd.settings import RHDSettings
 from nli.nn import fused
 from nli.nn.batch import Dataset
 from nli.nn.meter import Meter
-from nli.nn.output import Shape
+from nli.nn.output import ModelShape
 from nli.nn.scoring import predict_logits
 from tests.support.data import RELATIONS, random_arrays
 
@@ -45,7 +45,7 @@ def test_inference_at_the_limits_fits_in_4_gb_at_the_papers_width(monkeypatch):
     arrays = random_arrays(0, lengths=[1000, 100] * 2)
     chains = np.concatenate([np.arange(n, dtype=np.int16) - 1 for n in arrays.length])
     data = Dataset(dataclasses.replace(arrays, head=chains), RELATIONS)
-    model = build_rhd(RHDSettings(hidden=128, word_dim=38, context_hidden=128), Shape(6, 6, 3))
+    model = build_rhd(RHDSettings(hidden=128, word_dim=38, context_hidden=128), ModelShape(6, 6, 3))
     monkeypatch.setattr(fused, "LARGEST_COPY", fused.LARGEST_COPY // 8)
     with Meter() as meter:
         assert predict_logits(model, data).isfinite().all()

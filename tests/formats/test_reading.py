@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from nli.corpus.cleaning import clean_text
-from nli.corpus.columns import SIDES, Columns
-from nli.corpus.labelling import Labelling
+from nli.corpus.columns import PASSAGE_FIELDS, Columns
+from nli.corpus.labelling import LabelReader
 from nli.corpus.labels import LABELS
 from nli.corpus.pairs import collect, read_split
 from nli.corpus.records import read_records
@@ -21,9 +21,9 @@ from tests.support.workspace import SHARED
 
 def read(path, content, **columns):
     write(path.parent, {path.name: content})
-    labelling = Labelling(LABELS)
+    labelling = LabelReader(LABELS)
     split = collect(read_records(path, Columns(**columns)), path.name, labelling)
-    return triples(split.labelled(labelling.settle(LABELS)))
+    return triples(split.labelled(labelling.resolve_meanings(LABELS)))
 
 
 OBJECTS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
@@ -124,7 +124,11 @@ BAD = [
     ("a.csv", table([]), "a.csv holds no labelled pairs"),
     ("a.csv", "a,b,neutral\n", "has no header with premise and hypothesis. It begins 'a', 'b', "),
     ("a.csv", "Title\nx;y, z;w\nc;d;e\n", "It begins 'x', 'y, z', 'w'. If those are its columns"),
-    ("a.csv", table(header=(*SIDES, "gold")), "Its columns are 'premise', 'hypothesis', 'gold'"),
+    (
+        "a.csv",
+        table(header=(*PASSAGE_FIELDS, "gold")),
+        "Its columns are 'premise', 'hypothesis', 'gold'",
+    ),
     (
         "a.csv",
         table([("a", "b", "e", "c")], (*HEADER, "sentence1")),
@@ -218,7 +222,7 @@ def test_a_merged_cell_belongs_to_all_its_rows(tmp_path):
 )
 def test_a_line_break_in_a_quoted_cell_is_text(tmp_path, text, width):
     (tmp_path / "a.csv").write_text(table([(text, "It ran.", "e")[:width]], HEADER[:width]))
-    [record] = read_records(tmp_path / "a.csv", Columns(SIDES))
+    [record] = read_records(tmp_path / "a.csv", Columns(PASSAGE_FIELDS))
     assert record.fields["premise"] == text
 
 
@@ -229,7 +233,7 @@ def test_joiners_stay_in_scripts_that_spell_with_them():
 def test_stray_quotes_merge_no_rows_of_an_unlabelled_file(tmp_path):
     (tmp_path / "a.csv").write_text('premise,hypothesis\n"A pole,None\nIt is 2",42\n')
     with pytest.raises(InputError, match="row 2: a stray quote"):
-        list(read_records(tmp_path / "a.csv", Columns(SIDES)))
+        list(read_records(tmp_path / "a.csv", Columns(PASSAGE_FIELDS)))
 
 
 def test_quotes_across_a_tab_are_text(tmp_path):

@@ -11,8 +11,8 @@ from nli.nn.recurrent import BiLSTM
 from nli.nn.scoring import predict_logits
 from nli.training.settings import TrainSettings
 from tests.support.data import random_features
-from tests.support.steps import BATCHES, make_step, new_trainer, outcome, relative_error
-from tests.support.variants import VARIANTS, narrow
+from tests.support.steps import BATCHES, make_step, new_trainer, relative_error, run_steps
+from tests.support.variants import VARIANTS, small_settings
 
 pytestmark = [
     pytest.mark.gpu,
@@ -36,14 +36,14 @@ def fresh_compiler():
 )
 def test_updates_equal_the_cpus(settings, tolerance):
     batches = BATCHES * 3  # a CUDA graph is recorded on its second use and replayed after that
-    _, moved = outcome(make_step("cuda", **settings), batches)
-    assert relative_error(moved, outcome(make_step(), batches)[1]) < tolerance
+    _, moved = run_steps(make_step("cuda", **settings), batches)
+    assert relative_error(moved, run_steps(make_step(), batches)[1]) < tolerance
 
 
 @pytest.mark.parametrize("optimizer", ["adam", "adadelta"])
 def test_a_warm_step_never_waits_for_the_device(optimizer):
     step = make_step("cuda", compile=True, bf16=True, optimizer=optimizer)
-    outcome(step, BATCHES * 3)
+    run_steps(step, BATCHES * 3)
     torch.cuda.set_sync_debug_mode("error")
     try:
         totals = [step(pairs, 0.05) for pairs in BATCHES]
@@ -80,7 +80,7 @@ def test_the_default_path_trains_and_resumes(optimizer, tmp_path):
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
 def test_every_model_learns(variant, tmp_path):
     settings = TrainSettings(epochs=15, batch_size=10, lr=0.01, warmup_steps=0, compile=False)
-    trainer = new_trainer(random_features(), narrow(variant, hidden=32), settings)
+    trainer = new_trainer(random_features(), small_settings(variant, hidden=32), settings)
     trainer.run(tmp_path / "c.pt")
     first, *_, last = trainer.history.epochs
     assert last["train_loss"] < 0.8 * first["train_loss"]
@@ -108,7 +108,7 @@ def test_replayed_and_eager_batches_mix():
     buckets.shapes = [buckets.fit(BATCHES[2])[1]]
     assert buckets.fit(oversized) is None
     batches = [BATCHES[2], BATCHES[2], oversized] * 3
-    assert relative_error(outcome(step, batches)[1], outcome(make_step(), batches)[1]) < 1e-3
+    assert relative_error(run_steps(step, batches)[1], run_steps(make_step(), batches)[1]) < 1e-3
 
 
 def test_an_lstm_stays_in_float32_under_autocast():

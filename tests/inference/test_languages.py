@@ -6,9 +6,9 @@ from fastapi.testclient import TestClient
 
 from nli.corpus.labels import LABELS
 from nli.corpus.language import is_foreign
-from nli.corpus.own import read_folder
 from nli.corpus.records import read_records
 from nli.corpus.settings import DataSettings
+from nli.corpus.user_corpus import read_folder
 from nli.errors import InputError
 from nli.predictor import Predictor
 from nli.serve.app import create_app

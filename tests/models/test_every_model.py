@@ -17,7 +17,7 @@ from nli.text.arrays import Features
 from nli.training.assemble import assemble
 from nli.training.settings import TrainSettings
 from tests.support.data import ORIGIN, random_arrays, random_features
-from tests.support.variants import VARIANTS, narrow, random_variant
+from tests.support.variants import VARIANTS, random_variant, small_settings
 
 pytestmark = pytest.mark.parametrize("variant", VARIANTS, ids=str)
 PAIRS = np.arange(12)  # some have a one-word premise, hypothesis, or both
@@ -42,7 +42,7 @@ def test_a_pair_scores_the_same_alone_and_in_any_batch(variant):
 
 def test_every_weight_gets_a_gradient_that_padding_and_kernels_do_not_change(variant, monkeypatch):
     model, data = random_variant(variant)
-    exact, padded = gradients(model, data.batch(PAIRS)), data.gather(*data.rounded(PAIRS))
+    exact, padded = gradients(model, data.batch(PAIRS)), data.gather(*data.with_padding(PAIRS))
     unreached = [name for name, gradient in exact.items() if not gradient.abs().max() > 1e-9]
     # The bias of an attention layer's keys has no gradient, because the softmax cancels it.
     assert [name for name in unreached if "key.bias" not in name] == []
@@ -54,7 +54,7 @@ def test_every_weight_gets_a_gradient_that_padding_and_kernels_do_not_change(var
 
 def test_a_batch_of_only_padding_gives_zero_gradients(variant):
     model, data = random_variant(variant)
-    batch = data.gather(*data.rounded(PAIRS[:0]))
+    batch = data.gather(*data.with_padding(PAIRS[:0]))
     cross_entropy(model(batch).logits, batch.label, reduction="sum").backward()
     assert all(not weight.grad.any() for weight in model.parameters() if weight.requires_grad)
 
@@ -62,7 +62,7 @@ def test_a_batch_of_only_padding_gives_zero_gradients(variant):
 def test_bf16_stays_close_to_float32(variant):
     model, data = random_variant(variant)
     model, data.vectors = model.float(), data.vectors.float()
-    batch = data.gather(*data.rounded(PAIRS))
+    batch = data.gather(*data.with_padding(PAIRS))
     exact = model(batch).logits[:-1]
     with torch.autocast("cpu", torch.bfloat16):
         assert (model(batch).logits[:-1] - exact).norm() < 0.1 * exact.norm()
@@ -73,7 +73,7 @@ def test_the_model_overfits_a_few_pairs_and_loads_as_it_was_saved(variant, tmp_p
     arrays = random_arrays(0, pairs=8)
     settings = TrainSettings(epochs=40, patience=25, lr=0.01, warmup_steps=0, decay=0)
     features = Features({"train": arrays, "dev": arrays}, ORIGIN)
-    description = Description.of(features, narrow(variant, hidden=24, filters=24))
+    description = Description.of(features, small_settings(variant, hidden=24, filters=24))
     trainer = assemble(features, description, settings)
     network = Network(description, trainer.run(tmp_path / "c.pt"))
     assert trainer.history.epochs[0]["train_accuracy"] < trainer.history.best["dev_accuracy"] == 1
@@ -81,7 +81,7 @@ def test_the_model_overfits_a_few_pairs_and_loads_as_it_was_saved(variant, tmp_p
     network.save(tmp_path / "model")
     loaded = Network.load(tmp_path / "model")
     data = dataset_for(loaded.description, random_arrays(1))
-    if encoder := description.model.pretrained:  # a saved model omits the encoder's path
+    if encoder := description.model.encoder_name:  # a saved model omits the encoder's path
         model = description.model.model_copy(update={"encoder": Path(encoder).name})
         description = description.model_copy(update={"model": model})
     assert loaded.description == description

@@ -22,7 +22,7 @@ from tests.support.data import RELATIONS, random_arrays, random_features
 from tests.support.steps import new_trainer
 from tests.support.tiny_architectures import tiny_architecture
 from tests.support.tiny_encoder import tiny_encoder
-from tests.support.variants import narrow
+from tests.support.variants import small_settings
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -43,7 +43,7 @@ def batch_of(*texts):
         texts=[text.text for text in texts],
     )
     data = Dataset(arrays, RELATIONS, with_texts=True)
-    return data.gather(*data.rounded(np.arange(len(data))))
+    return data.gather(*data.with_padding(np.arange(len(data))))
 
 
 @pytest.mark.parametrize("together", [True, False])
@@ -97,7 +97,7 @@ def test_a_word_that_the_parser_respelt_does_not_shift_the_other_words_offsets()
 @pytest.mark.parametrize("frozen", [True, False])
 def test_the_encoder_trains_at_its_own_learning_rate_unless_frozen(frozen):
     settings = TrainSettings(lr=0.01, encoder_lr=0.0001, warmup_steps=0, decay=0)
-    model = narrow({"encoder": "tiny", "encoder_frozen": frozen})
+    model = small_settings({"encoder": "tiny", "encoder_frozen": frozen})
     trainer = new_trainer(random_features(), model, settings)
     before = {name: weight.clone() for name, weight in trainer.model.state_dict().items()}
     trainer.step(np.arange(8))
@@ -112,7 +112,7 @@ def test_the_encoder_trains_at_its_own_learning_rate_unless_frozen(frozen):
 
 
 def test_a_model_folder_holds_its_encoder_and_a_damaged_one_is_refused(tmp_path):
-    description = Description.of(random_features(), narrow({"encoder": "tiny"}))
+    description = Description.of(random_features(), small_settings({"encoder": "tiny"}))
     Network(description, build_module(description)).save(tmp_path / "m")
     source = Path(description.model.encoder)
     for name in "model.json", "README.md":

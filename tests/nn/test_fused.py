@@ -17,7 +17,7 @@ def grid_of(lengths, padded):
     """Return the word grid of pairs whose premises and hypotheses have these `lengths`."""
     data = Dataset(random_arrays(0, lengths=lengths), RELATIONS)
     pairs = np.arange(len(data))
-    return packed.word_grid(data.gather(*data.rounded(pairs)) if padded else data.batch(pairs))
+    return packed.word_grid(data.gather(*data.with_padding(pairs)) if padded else data.batch(pairs))
 
 
 @pytest.mark.parametrize("small_grid", [0, 10**9], ids=["sparse", "copied"])

@@ -18,7 +18,7 @@ from nli.pipeline.init import init_workspace
 from nli.pipeline.params import read_params
 from tests.support.data import toy_rows
 from tests.support.files import write
-from tests.support.workspace import COPIED, NARROW, PROJECT, ScratchProject
+from tests.support.workspace import COPIED, PROJECT, TINY_MODEL, ScratchProject
 
 FILES_TO_BUILD = [*COPIED, "pyproject.toml", "README.md", "LICENSE", "studies", ".gitattributes"]
 
@@ -96,7 +96,7 @@ def test_from_installing_to_predicting_with_a_two_label_file_of_ones_own(bin_fol
         "data.columns": {"premise": "text", "hypothesis": "claim"},
         "data.labels": ["non-entailment", "entailment"],
     }
-    workspace.set({"data.corpus": "folder", **layout, **NARROW})
+    workspace.set({"data.corpus": "folder", **layout, **TINY_MODEL})
     workspace.run("nli init .")  # which fills in the other columns
 
     workspace.run("dvc repro")

@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 
 from nli.errors import InputError
 from nli.models.build import build_model
-from nli.nn.output import Shape
+from nli.nn.output import ModelShape
 from nli.pipeline.params import Params, apply_preset, preset_params, presets, read_params
 from tests.support.workspace import PROJECT
 
@@ -31,6 +31,7 @@ def path(tmp_path):
         ("model: {window: true}", "model.window is True"),
         ("train: {lr: .nan}", "train.lr is nan"),
         ("data: {corpus: slni}", "data.corpus is 'slni'. It must be 'sample', 'snli', "),
+        ("download: {sources: {snil: {url: x}}}", "download.sources.snil is not the name of"),
         ("download: {sources: {snli: {}}}", "download.sources.snli.url is missing"),
         ("data: {encoding: rot13}", "data.encoding is 'rot13'. Use one such as"),
         ("model: {context: convolution, window: 3}", "does not read model.window, so"),
@@ -56,7 +57,7 @@ def test_numbers_are_read_as_dvc_writes_them(path):
 
 def test_params_yaml_has_every_setting_at_its_default_and_says_what_it_is():
     text = (PROJECT / "params.yaml").read_text()
-    assert YAML(typ="safe").load(text) == Params().flat()
+    assert YAML(typ="safe").load(text) == Params().as_dict()
     assert re.findall(r"(?m)^(?!  #).*\n  (\w+):[^#\n]*$", text) == []
 
 
@@ -111,7 +112,8 @@ def test_the_bimpm_family_presets_have_the_published_settings_and_sizes(name, cl
     params = preset_params(name)
     assert (params.train.lr, params.train.batch_size, params.model.dropout) == (0.0007, 64, 0.1)
     assert (
-        build_model(params.model, Shape(300, 1, 3)).classifier[1].weight.shape == classifier_shape
+        build_model(params.model, ModelShape(300, 1, 3)).classifier[1].weight.shape
+        == classifier_shape
     )
 
 

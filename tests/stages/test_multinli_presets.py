@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from nli.core.files import fingerprint, read_json
-from nli.pipeline.study.results import Results
+from nli.pipeline.study.results import VariantResults
 from nli.pipeline.study.spec import Study
 from nli.pipeline.study.tables import build_tables
 from tests.support.data import toy_rows
@@ -65,7 +65,7 @@ def test_xnli_in_every_language_by_both_kinds_of_translator(make_workspace, tmp_
     assert translation["xnli_test_sw"]["chrf"] < translation["xnli_test_zh"]["chrf"] == 100
 
     study = Study(title="", reference="a", seeds=[0], variants={"a": {}})
-    built = build_tables(study, {"a": Results([0], [workspace.root])}, translation)
+    built = build_tables(study, {"a": VariantResults([0], [workspace.root])}, translation)
     tables = {table.title: table.rows for table in built}
     assert [row[0] for row in tables["XNLI"]] == list(DOG)
     assert [row[:3] for row in tables["dev_matched by official tag"]] == [

@@ -1,7 +1,7 @@
 import pytest
 from huggingface_hub import ModelCard
 
-from nli.store.card import card
+from nli.store.card import model_card
 from nli.store.credits import stated_in_card
 from nli.store.description import Description
 from nli.store.locate import SHIPPED
@@ -13,7 +13,7 @@ FROM_READY = {"start": {"name": "ready"} | READY.training}
 
 
 def card_of(training):
-    return ModelCard(card(READY.stored() | {"training": training}, 1))
+    return ModelCard(model_card(READY.stored() | {"training": training}, 1))
 
 
 def test_readys_card_states_its_licence_and_that_hans_is_in_distribution():

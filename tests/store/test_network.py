@@ -10,7 +10,7 @@ from nli.models.rhd.settings import RHDSettings
 from nli.nn.scoring import predict_logits
 from nli.store.description import Description
 from nli.store.network import Network, build_module, dataset_for
-from nli.text.encode import encode
+from nli.text.encode_split import encode_split
 from nli.text.vectors.settings import VectorSettings
 from nli.text.vectors.sources import VectorSource
 from tests.support.data import random_features
@@ -32,7 +32,7 @@ def stored_scores(folder):
     pairs = read_splits(STORED / "1/predictions")["test"]
     source = VectorSettings(source=str(STORED / "1/vectors.txt"))
     vectors = VectorSource(source, DownloadSettings()).open()
-    arrays, _ = encode(pairs, read_table(STORED / "1/triplets.parquet"), vectors)
+    arrays, _ = encode_split(pairs, read_table(STORED / "1/triplets.parquet"), vectors)
     return predict_logits(network.module, dataset_for(network.description, arrays)).softmax(1)
 
 

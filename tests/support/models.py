@@ -11,13 +11,13 @@ from nli.store.description import Description
 from nli.store.network import Network, build_module
 from nli.text.vectors.settings import VectorSettings
 from nli.text.vectors.sources import VectorSource
-from tests.support.variants import narrow
+from tests.support.variants import small_settings
 
 
 def save_model(folder, parser, variant=None, **about):
     vectors = VectorSource(VectorSettings(), DownloadSettings()).identity
     description = Description(
-        model=narrow(variant or {}),
+        model=small_settings(variant or {}),
         relations=["det", "nsubj", "root"],
         parser=parser.identity,
         **{"vectors": vectors, "vector_width": 300, "labels": list(LABELS)} | about,

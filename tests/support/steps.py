@@ -6,7 +6,7 @@ import torch
 from nli.models.rhd.build import build_rhd
 from nli.models.rhd.settings import RHDSettings
 from nli.nn.batch import Dataset
-from nli.nn.output import Shape
+from nli.nn.output import ModelShape
 from nli.store.description import Description
 from nli.training.assemble import assemble
 from nli.training.loss import gold_loss
@@ -33,7 +33,7 @@ def make_step(device="cpu", dtype=torch.float32, **settings):
     """
     torch.manual_seed(0)
     model = build_rhd(
-        RHDSettings(hidden=16, word_dim=8, context_hidden=8), Shape(6, len(RELATIONS) + 1, 3)
+        RHDSettings(hidden=16, word_dim=8, context_hidden=8), ModelShape(6, len(RELATIONS) + 1, 3)
     )
     for weight in model.parameters():
         torch.nn.init.normal_(weight, std=0.2)
@@ -51,7 +51,7 @@ def make_step(device="cpu", dtype=torch.float32, **settings):
     return Step(model.to(device, dtype), data, gold_loss, TrainSettings(**defaults | settings))
 
 
-def outcome(step, batches=BATCHES):
+def run_steps(step, batches=BATCHES):
     """Run `step` on each of `batches`.
 
     Returns:

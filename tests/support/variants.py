@@ -13,7 +13,7 @@ from tests.support.data import random_features
 from tests.support.tiny_encoder import tiny_encoder
 
 # RHD with this project's additions to the paper turned on together.
-BEST = {
+EXTENDED_RHD = {
     "context": "convolution",
     "ablation": "C",
     "likeness": True,
@@ -31,7 +31,7 @@ RHD_VARIANTS = [
     {"ablation": "C"},
     {"ablation": "C", "second_pass": True},
     {"rounds": 1},
-    BEST,
+    EXTENDED_RHD,
 ]
 VARIANTS = [
     *({"name": name} for name in FAMILIES if name != "cross-encoder"),
@@ -39,14 +39,14 @@ VARIANTS = [
     {"encoder": "tiny", "window": 0, "likeness": True, "members": 2},
     {"encoder": "tiny", "encoder_reads": "apart", "encoder_frozen": True},
     *RHD_VARIANTS,
-    BEST | {"rounds": 1, "members": 2},
+    EXTENDED_RHD | {"rounds": 1, "members": 2},
     {"window": 0},
     {"heads": "previous"},
     {"name": "arcs", "heads": "previous", "blocks": 1},
 ]
 
 
-def narrow(variant, **changes):
+def small_settings(variant, **changes):
     """Return the model settings for `variant`, with very small widths and any other `changes`."""
     widths = {"hidden": 9, "word_dim": 5, "context_hidden": 7, "relation_dim": 3, "perspectives": 2}
     if "encoder" in variant:
@@ -61,7 +61,7 @@ def random_variant(variant, arrays=None):
     """
     torch.manual_seed(0)
     features = random_features()
-    description = Description.of(features, narrow(variant))
+    description = Description.of(features, small_settings(variant))
     model = build_module(description).double()
     for weight in model.parameters():
         torch.nn.init.normal_(weight, std=0.3)

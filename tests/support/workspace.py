@@ -25,7 +25,7 @@ COPIED = ["nli", "stages", "dvc.yaml", "params.yaml", ".gitignore", ".dvcignore"
 COPIED += ["hub.lock", ".dvc/.gitignore", "data/user/.gitignore", "data/watched/.gitignore"]
 STAGES = list(YAML(typ="safe").load(PROJECT / "dvc.yaml")["stages"])
 # Settings for a tiny model that trains in seconds.
-NARROW = {
+TINY_MODEL = {
     "model.hidden": 8,
     "model.word_dim": 8,
     "model.context_hidden": 8,
@@ -64,7 +64,7 @@ class ScratchProject:
         apply_preset(preset, root / "params.yaml")
         local = {"download.folder": None, "download.sources": {}, "data.folder": "data/user"}
         local |= {"challenge.folder": None, "xnli.folder": None}
-        self.set({**local, **NARROW, **settings})
+        self.set({**local, **TINY_MODEL, **settings})
         self.run("git init -q")
         self.run("git config user.name Test")
         self.run("git config user.email test@example.org")

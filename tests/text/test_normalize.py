@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 from benchmarks.typed_text import REWRITINGS, effects, rewritten
-from nli.corpus.pairs import clean_text, read_split
+from nli.corpus.cleaning import clean_text
+from nli.corpus.pairs import read_split
 from nli.evaluation.behaviour import BUILT_IN
 from nli.predictor import Predictor
 from nli.text.cleaning.normalize import normalize, normalize_with_offsets

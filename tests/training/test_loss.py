@@ -7,7 +7,7 @@ import torch
 
 from nli.nn.batch import Batch
 from nli.text.arrays import NO_LABEL, NOT_FIRST
-from nli.training.loss import gold_loss, is_correct, taught_loss
+from nli.training.loss import distillation_loss, gold_loss, is_correct
 
 STUDENT = [0.5, 0.3, 0.2]  # the probabilities of the model that is being trained
 
@@ -28,7 +28,7 @@ def loss(function, label, teacher=(0, 0, 0)):
     return value.item()
 
 
-@pytest.mark.parametrize("function", [gold_loss, taught_loss])
+@pytest.mark.parametrize("function", [gold_loss, distillation_loss])
 @pytest.mark.parametrize(("label", "probability"), [(1, 0.3), (NOT_FIRST, 0.5), (NO_LABEL, 1)])
 def test_with_no_teacher_the_loss_is_the_cross_entropy(function, label, probability):
     assert loss(function, label) == pytest.approx(-log(probability), abs=1e-6)
@@ -43,7 +43,7 @@ def test_distillation_mixes_the_divergence_from_the_teacher_with_the_cross_entro
     both = zip(softened(teacher), softened(student), strict=True)
     divergence = sum(target * log(target / predicted) for target, predicted in both if target)
     expected = 0.7 * 4 * divergence - 0.3 * log(0.2)
-    assert loss(taught_loss, 2, teacher) == pytest.approx(expected, abs=1e-5)
+    assert loss(distillation_loss, 2, teacher) == pytest.approx(expected, abs=1e-5)
 
 
 def test_either_of_the_other_labels_is_correct_for_non_entailment():

@@ -29,7 +29,7 @@ POSITIONS_AFTER_PADDING = {
 CORRECTED = "rhd_nli_corrected"
 
 
-def longest_input(tokenizer: Any, config: Any) -> int:
+def max_input_tokens(tokenizer: Any, config: Any) -> int:
     """Return the most subword tokens that a model with this `tokenizer` and `config` can read."""
     positions = getattr(config, "max_position_embeddings", None) or -1
     if positions < 0:  # Models with relative positions, such as XLNet and T5, have no limit.

@@ -6,7 +6,7 @@ from html import escape
 
 import numpy as np
 
-from nli.corpus.labels import answer
+from nli.corpus.labels import best_label_and_probabilities
 from nli.inference.explain.analysis import Analysis, Passage, Selection, Triplet
 from nli.store.model import Model, softmax
 from nli.text.arrays import Arrays
@@ -55,7 +55,7 @@ def explain(model: Model, pairs: Sequence[TextPair]) -> Iterator[Explanation]:
         )
         rest = scores - pushes[0].sum(0) - pushes[1].sum(0)
         yield Explanation(
-            *answer(model.labels, softmax(scores).tolist()),
+            *best_label_and_probabilities(model.labels, softmax(scores).tolist()),
             premise=premise,
             hypothesis=hypothesis,
             rest=dict(zip(model.labels, rest.tolist(), strict=True)),

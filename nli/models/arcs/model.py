@@ -12,7 +12,7 @@ from nli.models.arcs.cells import Cells, PackedCells, Weights
 from nli.models.arcs.links import SIMILARITY_FEATURES, Links, Words, link
 from nli.models.arcs.settings import ArcsSettings
 from nli.nn.batch import Batch
-from nli.nn.output import Alignment, Output, OutputLayer, Shape
+from nli.nn.output import Alignment, ModelShape, Output, OutputLayer
 from nli.nn.packed import Dropout, gather_sum, group_sum, word_grid
 
 
@@ -84,7 +84,7 @@ class Arcs(nn.Module):
         shape: The sizes that the data gives.
     """
 
-    def __init__(self, settings: ArcsSettings, shape: Shape) -> None:
+    def __init__(self, settings: ArcsSettings, shape: ModelShape) -> None:
         super().__init__()
         width, blocks = settings.hidden, range(settings.blocks)
         self.dropout, self.word = Dropout(settings.dropout), nn.Linear(shape.vector_width, width)
@@ -125,7 +125,7 @@ class Arcs(nn.Module):
 
 
 def _words_of(batch: Batch) -> Words:
-    position, passage_length = batch.places
+    position, passage_length = batch.positions_and_lengths
     index = torch.arange(len(position), device=position.device)
     return Words(
         vectors=batch.vectors,

@@ -6,7 +6,7 @@ from nli.models.baselines.settings import CrossEncoderSettings
 from nli.nn.batch import Batch
 from nli.nn.encoder import load_encoder, mean_states
 from nli.nn.feed_forward import tanh_classifier
-from nli.nn.output import Output, Shape
+from nli.nn.output import ModelShape, Output
 
 
 class CrossEncoder(nn.Module):
@@ -20,7 +20,7 @@ class CrossEncoder(nn.Module):
         shape: The sizes of the model's input and output.
     """
 
-    def __init__(self, settings: CrossEncoderSettings, shape: Shape) -> None:
+    def __init__(self, settings: CrossEncoderSettings, shape: ModelShape) -> None:
         super().__init__()
         self.encoder = load_encoder(
             str(settings.encoder), settings.encoder_frozen, shape.encoder_layout

@@ -12,7 +12,7 @@ from nli.models.baselines.settings import BaselineSettings
 from nli.nn.attention import align, attend
 from nli.nn.batch import Batch, Runs, runs
 from nli.nn.feed_forward import relu_layer
-from nli.nn.output import Output, OutputLayer, Shape
+from nli.nn.output import ModelShape, Output, OutputLayer
 from nli.nn.packed import Dropout, grid, group_sum, inner_products
 
 
@@ -26,7 +26,7 @@ class Decomposable(nn.Module):
         shape: The sizes of the model's input and output.
     """
 
-    def __init__(self, settings: BaselineSettings, shape: Shape) -> None:
+    def __init__(self, settings: BaselineSettings, shape: ModelShape) -> None:
         super().__init__()
         hidden = settings.hidden
         self.dropout = Dropout(settings.dropout)

@@ -10,7 +10,7 @@ from nli.models.baselines.settings import BaselineSettings
 from nli.nn.attention import align, attend
 from nli.nn.batch import Batch
 from nli.nn.feed_forward import relu_layer, tanh_classifier
-from nli.nn.output import Output, Shape
+from nli.nn.output import ModelShape, Output
 from nli.nn.packed import Dropout, group_max, group_sum, inner_products, word_grid
 from nli.nn.recurrent import BiLSTM
 
@@ -23,7 +23,7 @@ class ESIM(nn.Module):
         shape: The sizes of the model's input and output.
     """
 
-    def __init__(self, settings: BaselineSettings, shape: Shape) -> None:
+    def __init__(self, settings: BaselineSettings, shape: ModelShape) -> None:
         super().__init__()
         hidden = settings.hidden
         self.dropout = Dropout(settings.dropout)

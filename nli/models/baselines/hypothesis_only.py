@@ -9,7 +9,7 @@ from torch import nn
 from nli.models.baselines.settings import BaselineSettings
 from nli.nn.batch import Batch
 from nli.nn.feed_forward import tanh_classifier
-from nli.nn.output import Output, Shape
+from nli.nn.output import ModelShape, Output
 from nli.nn.packed import Dropout, group_max
 from nli.nn.recurrent import BiLSTM
 
@@ -22,7 +22,7 @@ class HypothesisOnly(nn.Module):
         shape: The sizes of the model's input and output.
     """
 
-    def __init__(self, settings: BaselineSettings, shape: Shape) -> None:
+    def __init__(self, settings: BaselineSettings, shape: ModelShape) -> None:
         super().__init__()
         hidden = settings.hidden
         self.dropout = Dropout(settings.dropout)

@@ -35,6 +35,6 @@ class CrossEncoderSettings(ModelSettings):
             )
         return self
 
-    def unread(self) -> set[str]:
+    def ignored_settings(self) -> set[str]:
         """Return the settings that this model ignores: its width is always the encoder's."""
         return {"hidden"}

@@ -11,7 +11,7 @@ from nli.models.cbimpm.perspectives import STRATEGIES, MultiPerspectiveMatching
 from nli.models.cbimpm.settings import CBiMPMSettings
 from nli.nn.batch import Batch
 from nli.nn.feed_forward import MaxConvolution, tanh_classifier
-from nli.nn.output import Output, Shape
+from nli.nn.output import ModelShape, Output
 from nli.nn.packed import Dropout
 from nli.nn.recurrent import BiLSTM
 
@@ -27,7 +27,7 @@ class BiMPM(nn.Module):
         shape: The sizes of the model's input and output.
     """
 
-    def __init__(self, settings: CBiMPMSettings, shape: Shape) -> None:
+    def __init__(self, settings: CBiMPMSettings, shape: ModelShape) -> None:
         super().__init__()
         hidden = settings.hidden
         filters = settings.filters if settings.name == "cbimpm" else 0

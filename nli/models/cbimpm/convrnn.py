@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from nli.models.cbimpm.settings import CBiMPMSettings
 from nli.nn.batch import Batch
 from nli.nn.feed_forward import MaxConvolution, tanh_classifier
-from nli.nn.output import Output, Shape
+from nli.nn.output import ModelShape, Output
 from nli.nn.packed import Dropout
 from nli.nn.recurrent import BiLSTM
 
@@ -38,7 +38,7 @@ class ConvRNN(nn.Module):
         shape: The sizes of the model's input and output.
     """
 
-    def __init__(self, settings: CBiMPMSettings, shape: Shape) -> None:
+    def __init__(self, settings: CBiMPMSettings, shape: ModelShape) -> None:
         super().__init__()
         hidden, filters = settings.hidden, settings.filters
         self.skip = settings.name == "convrnn-skip"

@@ -20,7 +20,7 @@ class CBiMPMSettings(ModelSettings):
     filters: int = Field(default=50, ge=1, le=4096)
     perspectives: int = Field(default=20, ge=1, le=256)
 
-    def unread(self) -> set[str]:
+    def ignored_settings(self) -> set[str]:
         """Return the names of the settings that this model ignores."""
         if self.name == "cbimpm":
             return set()

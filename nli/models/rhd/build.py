@@ -22,11 +22,11 @@ from nli.models.rhd.parts import (
 from nli.models.rhd.refine import Convolution, Round, Rounds, with_likeness
 from nli.models.rhd.settings import RHDSettings
 from nli.nn.encoder import Encoder, load_encoder
-from nli.nn.output import OutputLayer, Shape
+from nli.nn.output import ModelShape, OutputLayer
 from nli.nn.packed import Dropout
 
 
-def build_rhd(settings: RHDSettings, shape: Shape) -> nn.Module:
+def build_rhd(settings: RHDSettings, shape: ModelShape) -> nn.Module:
     """Return an untrained `RHD` model, or a `Committee` of them if there are several members.
 
     Args:
@@ -45,7 +45,7 @@ def build_rhd(settings: RHDSettings, shape: Shape) -> nn.Module:
     return model
 
 
-def _build_member(settings: RHDSettings, shape: Shape, encoder: Encoder | None) -> RHD:
+def _build_member(settings: RHDSettings, shape: ModelShape, encoder: Encoder | None) -> RHD:
     """Return one RHD model, which takes its word vectors from `encoder` if that is given."""
     hidden, inner_dropout = settings.hidden, settings.inner_dropout
     width = settings.word_dim  # of the word vectors after the context layer

@@ -87,7 +87,7 @@ class WindowContext(AttentionContext):
 
     def forward(self, words: Tensor, batch: Batch) -> Tensor:
         """Return the `words` [N, W] of `batch` with their context mixed in, as [N, W]."""
-        position, length = batch.places
+        position, length = batch.positions_and_lengths
         window = self.window
         offset = torch.arange(-window, window + 1, device=words.device)
         neighbour_position = position[:, None] + offset  # [N, 2L+1]

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu
 
-from nli.nn.attention import align, attend, sameness
+from nli.nn.attention import align, attend, word_similarity
 from nli.nn.batch import Batch
 from nli.nn.output import Alignment
 from nli.nn.packed import Dropout, inner_products, word_grid
@@ -23,7 +23,7 @@ def with_likeness(batch: Batch) -> Batch:
     The first is 1 if the cell's two words have the same static vector, and 0 otherwise. The second
     is the cosine of those vectors.
     """
-    return batch._replace(likeness=torch.stack(sameness(batch, word_grid(batch)), 1))
+    return batch._replace(likeness=torch.stack(word_similarity(batch, word_grid(batch)), 1))
 
 
 class Convolution(nn.Module):
@@ -41,7 +41,7 @@ class Convolution(nn.Module):
 
     def forward(self, words: Tensor, batch: Batch) -> Tensor:
         """Return the `words` [N, W] of `batch` plus their convolution, as [N, W]."""
-        position, length = batch.places
+        position, length = batch.positions_and_lengths
         normed = self.dropout(self.norm(words))
         previous = normed.roll(1, 0) * (position > 0)[:, None]
         following = normed.roll(-1, 0) * (position + 1 < length)[:, None]

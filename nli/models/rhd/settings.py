@@ -68,7 +68,7 @@ class RHDSettings(ModelSettings):
             )
         return self
 
-    def unread(self) -> set[str]:
+    def ignored_settings(self) -> set[str]:
         """Return the names of the settings that this model ignores, given its other settings."""
         is_used = {
             "encoder_frozen": self.encoder,

@@ -19,13 +19,13 @@ import numpy as np
 import torch
 from torch import nn
 
-from nli.core.device import hardware
+from nli.core.device import describe_hardware
 from nli.core.progress import progress_bar
 from nli.models.base import ModelSettings
 from nli.models.build import has_fixed_shapes
 from nli.models.cbimpm.bimpm import BiMPM
 from nli.models.rhd.model import RHD
-from nli.models.settings import SIZES
+from nli.models.settings import SIZE_SETTINGS
 from nli.nn.meter import Meter
 from nli.nn.scoring import predict_logits
 from nli.pipeline.bench.broadcast import BroadcastBiMPM
@@ -142,7 +142,7 @@ def benchmark(
         **ratios,
         **figures,
         "matrix_multiply_adds_per_second": peaks["train"],
-        "hardware": hardware(device),
+        "hardware": describe_hardware(device),
         "bf16": step.bf16,
         "compiled": step.compiled,
         "model": settings.name,
@@ -188,7 +188,7 @@ def _literal_form(model: nn.Module, settings: ModelSettings) -> nn.Module | None
     Only BiMPM, CBiMPM and the RHD models of the paper have one.
     """
     changed_settings = settings.model_dump(exclude_defaults=True).keys()
-    if isinstance(model, RHD) and changed_settings <= {*SIZES, "window"}:
+    if isinstance(model, RHD) and changed_settings <= {*SIZE_SETTINGS, "window"}:
         return PaddedRHD(model)
     if isinstance(model, BiMPM):
         return BroadcastBiMPM(model)

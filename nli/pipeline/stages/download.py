@@ -20,7 +20,7 @@ from nli.corpus.xnli import xnli_files
 from nli.errors import InputError
 from nli.pipeline.params import Params
 from nli.pipeline.workspace import SOURCE_RECORD, Workspace
-from nli.store.locate import Located, locate
+from nli.store.locate import ModelLocation, locate
 from nli.text.syntax.parsers import fetch_parser
 from nli.text.vectors.sources import VectorSource
 
@@ -32,7 +32,7 @@ def run(params: Params, workspace: Workspace) -> None:
     challenges = challenge_files(params.challenge, params.data, params.download)
     xnli = xnli_files(params.xnli, params.download)
     extras = extra_files(params.data)
-    models = {"translator": _translator_name(params), "encoder": params.model.pretrained}
+    models = {"translator": _translator_name(params), "encoder": params.model.encoder_name}
     identities = {
         role: _model_identity(name, role, workspace.hub_lock) for role, name in models.items()
     }
@@ -95,15 +95,15 @@ def _translator_name(params: Params) -> str | None:
     return None
 
 
-def _locate_teacher(name: str, hub_lock: Path) -> Located:
+def _locate_teacher(name: str, hub_lock: Path) -> ModelLocation:
     """Find the teacher, which is the model whose label probabilities training will learn from."""
     teacher = locate(name, hub_lock, "teacher")
     if not teacher.is_classifier:
-        teacher.described()  # This raises an error if the folder is missing or holds no model.
+        teacher.raw_description()  # This fails if the folder is missing or holds no model.
     return teacher
 
 
-def _teacher_identity(teacher: Located) -> list[str]:
+def _teacher_identity(teacher: ModelLocation) -> list[str]:
     """Return the teacher's name, with its commit if it is on the hub, and a hash of its files."""
     files = [] if teacher.is_on_hub else teacher.files
     return [teacher.name, fingerprint(files)]
@@ -142,12 +142,12 @@ def _fetch_multinli_tags(params: Params) -> Path | None:
 
 
 def _check_start(
-    name: str, start: Located, parser: dict[str, str], vectors: dict[str, str]
+    name: str, start: ModelLocation, parser: dict[str, str], vectors: dict[str, str]
 ) -> None:
     """Refuse to fine-tune a model with another parser or other vectors than it was trained with."""
     if start.is_classifier:  # A Hugging Face classifier reads plain text, and uses neither.
         return
-    description = start.described()
+    description = start.raw_description()
     for setting, configured in {"parser.name": parser, "vectors.source": vectors}.items():
         trained_with = description.get(setting.partition(".")[0], {})
         if trained_with.get("checksum") != configured["checksum"]:
@@ -157,7 +157,7 @@ def _check_start(
             )
 
 
-def _start_identity(start: Located) -> str:
+def _start_identity(start: ModelLocation) -> str:
     """Return a string that changes whenever the model to fine-tune does.
 
     For a model on the hub that is its name and commit, because its weights are not downloaded

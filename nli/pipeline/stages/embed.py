@@ -17,11 +17,11 @@ from nli.core.hub.download import public_name
 from nli.core.tables import read_splits, read_table
 from nli.corpus.labels import mixed_label_set
 from nli.corpus.pairs import check_labels, labels_in
-from nli.corpus.roles import TRAIN, TRAINED_ON, choosing_splits
+from nli.corpus.roles import TRAIN, TRAINING_SPLITS, validation_splits
 from nli.pipeline.params import Params
 from nli.pipeline.workspace import SOURCE_RECORD, Workspace
 from nli.text.arrays import Features
-from nli.text.encode import TRIPLET_COLUMNS, encode
+from nli.text.encode_split import TRIPLET_COLUMNS, encode_split
 from nli.text.vectors.sources import VectorSource
 from nli.training.supervision import training_pairs
 
@@ -49,15 +49,17 @@ def run(params: Params, workspace: Workspace) -> None:
     # The corpus's own training pairs, the extra pairs and the generated ones become one split.
     # `supervision` holds arrays with each pair's source and the teacher's probabilities for it.
     train, supervision = training_pairs(splits, teacher_tables, labels)
-    evaluation_splits = {name: pairs for name, pairs in splits.items() if name not in TRAINED_ON}
-    needed_for_training = [TRAIN, *choosing_splits(splits)]
+    evaluation_splits = {
+        name: pairs for name, pairs in splits.items() if name not in TRAINING_SPLITS
+    }
+    needed_for_training = [TRAIN, *validation_splits(splits)]
 
     training_features, test_features = Features({}, origin), Features({}, origin)
     coverage = {}
     for name, pairs in {TRAIN: train, **evaluation_splits}.items():
         check_labels(pairs, labels)
         features = training_features if name in needed_for_training else test_features
-        features.splits[name], coverage[name] = encode(pairs, triplets, vectors, labels)
+        features.splits[name], coverage[name] = encode_split(pairs, triplets, vectors, labels)
         words, covered = coverage[name]["words"], coverage[name]["word_coverage"]
         if covered < LOW_COVERAGE:
             workspace.report(
@@ -84,11 +86,11 @@ def _model_labels(splits: dict[str, pa.Table], teacher_tables: dict[str, pa.Tabl
     """Return the labels that the model will predict, given those in all of its training data."""
     corpus_labels: set[str] = set()
     added_labels: set[str] = set()
-    dev_splits = choosing_splits(splits)
+    dev_splits = validation_splits(splits)
     for name, pairs in splits.items():
         if name == TRAIN or name in dev_splits:
             corpus_labels.update(labels_in(pairs))
-        elif name in TRAINED_ON:
+        elif name in TRAINING_SPLITS:
             added_labels.update(labels_in(pairs))
     for probabilities in teacher_tables.values():
         added_labels.update(probabilities.column_names)
@@ -99,7 +101,7 @@ def _training_sources(splits: dict[str, pa.Table], workspace: Workspace) -> dict
     """Return what the model card credits: the teacher, and the number of pairs from each file."""
     pairs_by_file = {
         name: dict(Counter(splits[name]["file"].to_pylist()))
-        for name in (*TRAINED_ON, *choosing_splits(splits))
+        for name in (*TRAINING_SPLITS, *validation_splits(splits))
         if name in splits
     }
     teacher = None

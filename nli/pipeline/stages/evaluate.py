@@ -13,13 +13,19 @@ from nli.core.tables import read_splits, write_splits
 from nli.corpus.label_match import LabelMatch
 from nli.corpus.overlap import shared_pairs_by_split
 from nli.corpus.pairs import has_labels
-from nli.corpus.roles import TRAIN, TRAINED_ON, choosing_splits, judged_splits, titled
+from nli.corpus.roles import (
+    TRAIN,
+    TRAINING_SPLITS,
+    comparison_splits,
+    split_title,
+    validation_splits,
+)
 from nli.errors import InputError
 from nli.evaluation.before import before_and_after, can_compare, comparison, warning_if_worse
 from nli.evaluation.splits import figures, prediction_table, summary, write_answers
 from nli.pipeline.params import Params
 from nli.pipeline.workspace import Workspace
-from nli.store.card import IN_DISTRIBUTION, saw_edits
+from nli.store.card import IN_DISTRIBUTION, was_trained_on_edits
 from nli.store.model import Model
 from nli.store.opening import open_model
 from nli.text.arrays import Arrays, Features
@@ -33,7 +39,9 @@ def run(params: Params, workspace: Workspace) -> None:
     all_splits = workspace.read_pairs(with_augmented=True)
     # Of the splits that were trained on, only the corpus's own is scored.
     splits = {
-        name: pairs for name, pairs in all_splits.items() if name == TRAIN or name not in TRAINED_ON
+        name: pairs
+        for name, pairs in all_splits.items()
+        if name == TRAIN or name not in TRAINING_SPLITS
     }
     arrays = Features.load(workspace.training_features).splits
     arrays |= Features.load(workspace.test_features).splits
@@ -55,7 +63,7 @@ def run(params: Params, workspace: Workspace) -> None:
     workspace.write_plot("confusion", confusion_rows)
     workspace.write_plot("breakdown", breakdown_rows)
 
-    for name in choosing_splits(metrics):
+    for name in validation_splits(metrics):
         metrics[name]["chose_the_epoch"] = True
     if params.train.start:
         start = open_model(
@@ -74,9 +82,9 @@ def run(params: Params, workspace: Workspace) -> None:
     _report_accuracies(metrics, all_splits, workspace)
     # The rules that generate edits were written with these two challenge sets in mind, so a model
     # that was trained on edits has an advantage on them.
-    if metrics.keys() & {"hans", "med"} and saw_edits(model.training):
+    if metrics.keys() & {"hans", "med"} and was_trained_on_edits(model.training):
         workspace.report(IN_DISTRIBUTION)
-    dev_metrics = [metrics[name] for name in choosing_splits(metrics)]
+    dev_metrics = [metrics[name] for name in validation_splits(metrics)]
     if params.train.start and (warning := warning_if_worse(dev_metrics, params.train.start)):
         workspace.report(warning)
     workspace.write_metrics("evaluate", metrics)
@@ -118,7 +126,7 @@ def _score_start(
     `match` relates the start's labels to those of the fine-tuned model.
     """
     metrics: Metrics = {}
-    for name in dict.fromkeys(choosing_splits(splits) + judged_splits(splits)):
+    for name in dict.fromkeys(validation_splits(splits) + comparison_splits(splits)):
         if not has_labels(splits[name]):
             continue
         try:
@@ -135,11 +143,13 @@ def _score_start(
 
 def _report_accuracies(metrics: Metrics, splits: dict[str, pa.Table], workspace: Workspace) -> None:
     """Report each evaluation split's accuracy, and how many of its pairs were also trained on."""
-    training_pairs = pa.concat_tables(splits[name] for name in TRAINED_ON if name in splits)
+    training_pairs = pa.concat_tables(splits[name] for name in TRAINING_SPLITS if name in splits)
     scored = {name: splits[name] for name in metrics if name != TRAIN}
     for name, also_in_train in shared_pairs_by_split(scored, training_pairs).items():
         scores = metrics[name]
-        line = f"{titled(name, metrics)}: {scores['accuracy']:.1%} of {scores['pairs']:,} pairs"
+        line = (
+            f"{split_title(name, metrics)}: {scores['accuracy']:.1%} of {scores['pairs']:,} pairs"
+        )
         line += comparison(scores)
         if also_in_train:
             line += f"; {also_in_train:,} of them are in train too"

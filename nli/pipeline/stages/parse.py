@@ -25,7 +25,7 @@ def run(params: Params, workspace: Workspace) -> None:
     texts = distinct_texts(workspace.read_pairs().values())
     text_ids = texts["text_id"].to_numpy()
     with process_group() as ranks:
-        texts_of_rank = texts.filter(text_ids % ranks.world == ranks.rank)
+        texts_of_rank = texts.filter(text_ids % ranks.world_size == ranks.rank)
         newly_parsed = parse_missing(texts_of_rank, parser, cache, params.parser.workers)
         reused = len(texts_of_rank) - newly_parsed
         workspace.report(f"Parsed {newly_parsed} texts and reused {reused}.")

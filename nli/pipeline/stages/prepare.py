@@ -14,10 +14,10 @@ from nli.core.tables import write_splits
 from nli.corpus.challenge import challenge_files, read_challenge
 from nli.corpus.extra import extra_files, read_extra
 from nli.corpus.labels import label_set
-from nli.corpus.multinli import companions, kaggle_splits, with_tags
+from nli.corpus.multinli import kaggle_splits, optional_multinli_files, with_tags
 from nli.corpus.overlap import shared_pairs_by_split, without_premises_of
 from nli.corpus.pairs import Split, check_labels, has_labels, labels_in
-from nli.corpus.roles import EXTRA, TRAIN, titled
+from nli.corpus.roles import EXTRA, TRAIN, split_title
 from nli.corpus.sources import load_corpus
 from nli.pipeline.git import keep_out_of_git
 from nli.pipeline.params import Params
@@ -52,7 +52,7 @@ def run(params: Params, workspace: Workspace) -> None:
         if name in also_in_train:
             metrics[name]["also_in_train"] = also_in_train[name]
         summary = _split_summary(split, also_in_train.get(name, 0))
-        workspace.report(f"{titled(name, splits)}: {summary}")
+        workspace.report(f"{split_title(name, splits)}: {summary}")
     if params.data.extra:
         metrics[EXTRA]["left_out"] = extra_left_out
     workspace.write_metrics("prepare", metrics)
@@ -64,7 +64,7 @@ def _paths_with_other_uses(params: Params, challenges: Iterable[Path]) -> list[P
     paths: list[str | Path | None] = [
         *extra_files(params.data),
         params.vectors.file,
-        params.model.pretrained,
+        params.model.encoder_name,
         params.xnli.translator,
         params.teacher.model,
         params.train.start_path,
@@ -72,7 +72,7 @@ def _paths_with_other_uses(params: Params, challenges: Iterable[Path]) -> list[P
         params.challenge.folder,
         params.xnli.folder,
         *challenges,
-        *companions(Path(params.data.folder)),
+        *optional_multinli_files(Path(params.data.folder)),
     ]
     return [Path(path) for path in paths if path]
 

@@ -7,7 +7,7 @@ the accuracy on the pairs with each tag.
 import pyarrow as pa
 
 from nli.core.tables import read_table, write_splits
-from nli.corpus.roles import TRAINED_ON
+from nli.corpus.roles import TRAINING_SPLITS
 from nli.evaluation.phenomena import tag_pairs
 from nli.pipeline.params import Params
 from nli.pipeline.workspace import Workspace
@@ -21,7 +21,9 @@ def run(params: Params, workspace: Workspace) -> None:
     triplets = read_table(workspace.triplets, columns=["text_id", "word", "relation", "features"])
     splits = workspace.read_pairs(columns=["premise_id", "hypothesis_id"])
     tags_by_split = {
-        name: tag_pairs(pairs, triplets) for name, pairs in splits.items() if name not in TRAINED_ON
+        name: tag_pairs(pairs, triplets)
+        for name, pairs in splits.items()
+        if name not in TRAINING_SPLITS
     }
     tables = {name: pa.table({"rule_tags": tags}) for name, tags in tags_by_split.items()}
     write_splits(workspace.tags, tables)

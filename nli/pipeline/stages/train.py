@@ -12,7 +12,7 @@ from pathlib import Path
 import torch
 from filelock import FileLock
 
-from nli.core.device import best_device, hardware
+from nli.core.device import best_device, describe_hardware
 from nli.core.files import fingerprint
 from nli.core.processes import Ranks, process_group
 from nli.corpus.roles import EDITS, NEAR_MISSES, TRAIN
@@ -41,7 +41,7 @@ def run(params: Params, workspace: Workspace) -> None:
     them. Each of them runs this stage as a command, and so reads `workspace.params_file`.
     """
     params = params.pinned(workspace.hub_lock)
-    if params.train.devices > 1 and Ranks.current().world == 1:
+    if params.train.devices > 1 and Ranks.current().world_size == 1:
         environment = workspace.stage_environment() | clone_environment()
         launch("nli.stages.train", params.train.devices, workspace.root, environment)
         return
@@ -68,11 +68,11 @@ def _train(params: Params, workspace: Workspace, ranks: Ranks) -> None:
 
     # Two identical runs share a checkpoint, so the second waits for the first to finish.
     with FileLock(checkpoint.with_suffix(".lock")):
-        machine = hardware(trainer.device)
-        if ranks.world > 1:
-            machine = f"{ranks.world} x {machine}"
+        machine = describe_hardware(trainer.device)
+        if ranks.world_size > 1:
+            machine = f"{ranks.world_size} x {machine}"
         module = trainer.run(checkpoint)
-        network = Network(description.noting(**_best_epoch(trainer.history)), module)
+        network = Network(description.with_training_facts(**_best_epoch(trainer.history)), module)
         network.save(workspace.model)
         _write_metrics(trainer.history, network.parameters, machine, workspace)
         checkpoint.unlink()
@@ -88,7 +88,7 @@ def _checkpoint_path(params: Params, workspace: Workspace, ranks: Ranks) -> Path
         params.train.model_dump(exclude={"checkpoint_seconds"}),
         params.supervision,
         params.data.label_map,
-        ranks.world,
+        ranks.world_size,
         sorted([*workspace.training_features.iterdir(), *workspace.encoder_source.glob("*")]),
         source_files(*TRAINING_CODE),
         torch.__version__,
@@ -127,7 +127,7 @@ def _describe_model(features: Features, start: Model | None, params: Params) -> 
         "augment": params.augment.model_dump(),
         "train": params.train.model_dump(exclude={"checkpoint_seconds", "start"}),
     }
-    return description.noting(data=data, teacher=teacher, settings=settings)
+    return description.with_training_facts(data=data, teacher=teacher, settings=settings)
 
 
 def _best_epoch(history: History) -> dict[str, float]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from nli.evaluation.breakdown import breakdown
 from nli.pipeline.study.report_table import ReportTable, format_percent
-from nli.pipeline.study.results import Results
+from nli.pipeline.study.results import VariantResults
 
 MAX_GROUPS = 50  # a table with more rows than this would be too long to read, so it is left out
 # The note above the table for each way of grouping the pairs.
@@ -26,7 +26,7 @@ NOTES = {
 }
 
 
-def group_tables(results: dict[str, Results], split: str) -> Iterator[ReportTable]:
+def group_tables(results: dict[str, VariantResults], split: str) -> Iterator[ReportTable]:
     """Yield one table for each way of grouping pairs, with a column for each variant's accuracy.
 
     Args:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from nli.pipeline.study.report_table import ReportTable, format_percent
-from nli.pipeline.study.results import Results
+from nli.pipeline.study.results import VariantResults
 
 # Test accuracies from Table 3 of the paper, by language code: first with the shared model, and
 # then with each language's own model.
@@ -46,7 +46,7 @@ class ScoredRun(NamedTuple):
 
 
 def language_tables(
-    results: dict[str, Results], translation_metrics: dict[str, Any]
+    results: dict[str, VariantResults], translation_metrics: dict[str, Any]
 ) -> Iterator[ReportTable]:
     """Yield a table for the selected models and one for every variant, if XNLI was scored at all.
 
@@ -103,7 +103,7 @@ def _best_on_dev(runs: list[ScoredRun], languages: list[str]) -> ScoredRun:
     return max(runs, key=lambda run: run.correct_on_dev(languages))
 
 
-def _variants_table(results: dict[str, Results], languages: list[str]) -> ReportTable:
+def _variants_table(results: dict[str, VariantResults], languages: list[str]) -> ReportTable:
     """Give each variant's test accuracy on each language, averaged over its seeds."""
     rows = []
     for name, variant in results.items():

@@ -27,7 +27,7 @@ from nli.core.files import write_text
 from nli.core.processes import usable_cores
 from nli.errors import InputError
 from nli.pipeline.params import PARAMS, load_yaml
-from nli.pipeline.release import INSTALLED, clone_environment, write_release_folder
+from nli.pipeline.release import INSTALLED_VARS, clone_environment, write_release_folder
 from nli.pipeline.study.spec import StudyRun
 
 STUDIES_FOLDER = Path("data/studies")
@@ -158,9 +158,10 @@ def _run_dvc(
 
 def _write_dvc_project(runs: Sequence[StudyRun]) -> None:
     """Write the study's dvc.yaml and DVC configuration, and a params.yaml for each run."""
-    # The runs use the installed package. `INSTALLED` points their code dependencies at files that
+    # The runs use the installed package.
+    # `INSTALLED_VARS` points their code dependencies at files that
     # hold hashes of its source, so that DVC repeats a run when the code changes.
-    pipeline = {"vars": [INSTALLED], "stages": _matrix_stages(runs)}
+    pipeline = {"vars": [INSTALLED_VARS], "stages": _matrix_stages(runs)}
     write_text(STUDIES_FOLDER / "dvc.yaml", json.dumps(pipeline, indent=2))  # JSON is valid YAML
     write_text(STUDIES_FOLDER / ".dvc/config", DVC_CONFIG)
     write_text(STUDIES_FOLDER / ".dvcignore", ".partial-*\n")  # files that are still being written

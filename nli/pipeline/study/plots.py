@@ -11,8 +11,8 @@ from matplotlib import colormaps, rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from nli.corpus.roles import judged_splits, titled
-from nli.pipeline.study.results import Results
+from nli.corpus.roles import comparison_splits, split_title
+from nli.pipeline.study.results import VariantResults
 
 MATPLOTLIB_SETTINGS = {
     "axes.grid": True,
@@ -25,7 +25,7 @@ MATPLOTLIB_SETTINGS = {
 }
 
 
-def draw_plots(results: dict[str, Results]) -> dict[str, str]:
+def draw_plots(results: dict[str, VariantResults]) -> dict[str, str]:
     """Return the SVG text of each plot by its name, given the `results` of each named variant."""
     with rc_context(MATPLOTLIB_SETTINGS):  # type: ignore[arg-type]
         return {"curves": _plot_learning_curves(results), "cost": _plot_cost(results)}
@@ -40,7 +40,7 @@ def _variant_styles() -> Iterator[dict[str, Any]]:
     )
 
 
-def _plot_learning_curves(results: dict[str, Results]) -> str:
+def _plot_learning_curves(results: dict[str, VariantResults]) -> str:
     """Plot training and dev accuracy by epoch, with a band for their range over the seeds."""
     figure = Figure((10, 4.5), layout="constrained")
     panels = figure.subplots(1, 2, sharey=True)
@@ -58,12 +58,12 @@ def _plot_learning_curves(results: dict[str, Results]) -> str:
     return _to_svg_with_legend(figure, panels[0], list(results))
 
 
-def _plot_cost(results: dict[str, Results]) -> str:
+def _plot_cost(results: dict[str, VariantResults]) -> str:
     """Plot each variant's accuracy against its training time and against its parameter count."""
     figure = Figure((10, 4.5), layout="constrained")
     panels = figure.subplots(1, 2, sharey=True)
     splits = next(iter(results.values())).splits
-    split = judged_splits(splits)[0]  # the test split, or the dev split if there is none
+    split = comparison_splits(splits)[0]  # the test split, or the dev split if there is none
     for variant, style in zip(results.values(), _variant_styles(), strict=False):
         accuracy = 100 * np.array(variant.metric("evaluate", split, "accuracy"))
         minutes = np.mean(variant.metric("timing", "train_seconds")) / 60
@@ -72,7 +72,7 @@ def _plot_cost(results: dict[str, Results]) -> str:
             axes.plot(cost, accuracy.mean(), linestyle="", **style)
             axes.vlines(cost, accuracy.min(), accuracy.max(), style["color"])
     panels[0].set(
-        xlabel="minutes of training", ylabel=f"{titled(split, splits)} accuracy, %", xlim=0
+        xlabel="minutes of training", ylabel=f"{split_title(split, splits)} accuracy, %", xlim=0
     )
     panels[1].set(xlabel="parameters, in millions", xlim=0)
     return _to_svg_with_legend(figure, panels[0], list(results))

@@ -10,11 +10,11 @@ import pandas as pd
 
 from nli.core.files import read_json
 from nli.core.tables import read_table
-from nli.evaluation.breakdown import KINDS
+from nli.evaluation.breakdown import GROUPING_COLUMNS
 
 
 @dataclass(frozen=True)
-class Results:
+class VariantResults:
     """The outputs of one variant of a model, which was trained once with each of several seeds.
 
     Each method reads the same file from every run, and returns one entry for each seed.
@@ -47,7 +47,7 @@ class Results:
 
     def predictions(self, split: str) -> list[pd.DataFrame]:
         """Return each run's predicted labels on `split`, with the gold labels, genres and tags."""
-        columns = ["premise_id", "gold_label", "label", *KINDS.values()]
+        columns = ["premise_id", "gold_label", "label", *GROUPING_COLUMNS.values()]
         paths = (folder / "data/predictions" / f"{split}.parquet" for folder in self.folders)
         return [read_table(path, columns=columns).to_pandas() for path in paths]
 

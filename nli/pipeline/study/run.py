@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from nli.core.files import read_json
-from nli.models.settings import SIZES
+from nli.models.settings import SIZE_SETTINGS
 from nli.pipeline.params import Params, read_params
 from nli.pipeline.release import check_release
 from nli.pipeline.study.matrix import run_folder, run_matrix, study_lock
 from nli.pipeline.study.plots import draw_plots
 from nli.pipeline.study.report import write_report
-from nli.pipeline.study.results import Results
+from nli.pipeline.study.results import VariantResults
 from nli.pipeline.study.spec import Study, Variant, plan_runs, read_study
 from nli.pipeline.study.tables import build_tables
 
@@ -41,7 +41,7 @@ def run_study(path: Path, jobs: int, seeds: int | None) -> Path:
     results = {}
     for name in study.variants:
         variant_runs = [run for run in runs if run.variant == name]
-        results[name] = Results(
+        results[name] = VariantResults(
             seeds=[run.params.train.seed for run in variant_runs],
             folders=[run_folder(run) for run in variant_runs],
         )
@@ -65,7 +65,9 @@ def _command_line(path: Path, jobs: int, seeds: int | None) -> str:
     return command
 
 
-def _method_section(study: Study, params: Params, results: dict[str, Results]) -> dict[str, str]:
+def _method_section(
+    study: Study, params: Params, results: dict[str, VariantResults]
+) -> dict[str, str]:
     """Describe the data, settings and hardware behind the figures, as text by heading."""
     method = {
         "Data": _describe_data(params),
@@ -75,7 +77,7 @@ def _method_section(study: Study, params: Params, results: dict[str, Results]) -
         method["Translator"] = params.xnli.translator
     if any(params.supervision.values()):  # training uses generated pairs or a teacher model
         method["Added to train"] = _list_values(params.supervision)
-    method["Model"] = _list_values(params.model.model_dump(include=SIZES))
+    method["Model"] = _list_values(params.model.model_dump(include=SIZE_SETTINGS))
     method["Training"] = _list_values(
         params.train.model_dump(exclude={"seed", "checkpoint_seconds"})
     )

@@ -13,8 +13,15 @@ from pydantic import Field
 from nli.core.files import fingerprint
 from nli.core.settings import Settings
 from nli.errors import InputError
-from nli.models.settings import SIZES
-from nli.pipeline.params import LOCAL, Params, load_yaml, preset_params, strict_params, unread
+from nli.models.settings import SIZE_SETTINGS
+from nli.pipeline.params import (
+    LOCAL_SETTINGS,
+    Params,
+    ineffective_changes,
+    load_yaml,
+    preset_params,
+    strict_params,
+)
 
 
 class Variant(Settings):
@@ -146,10 +153,12 @@ def plan_runs(
 def _params_for_run(variant: Variant, seed: int, base_params: Params, location: str) -> Params:
     """Apply a variant and a seed to `base_params`. Error messages start with `location`."""
     values = base_params.model_dump()
-    values["model"] = base_params.model.model_dump(include=SIZES)  # but not the architecture
+    values["model"] = base_params.model.model_dump(
+        include=SIZE_SETTINGS
+    )  # but not the architecture
     if variant.preset:
-        # `LOCAL` are the settings that describe this machine, which a preset must not replace.
-        preset = preset_params(variant.preset).model_dump(exclude=LOCAL)
+        # `LOCAL_SETTINGS` describe this machine, which a preset must not replace.
+        preset = preset_params(variant.preset).model_dump(exclude=LOCAL_SETTINGS)
         values["model"] = preset["model"]
         values["train"] |= preset["train"]
     values["model"] |= variant.model
@@ -167,7 +176,7 @@ def _params_for_run(variant: Variant, seed: int, base_params: Params, location: 
             values["augment"][supervision] = 0
     # A setting that this variant's model ignores is an error if the variant sets it. If it was
     # only inherited, it goes back to its default.
-    for (section, key), default in unread(values, location).items():
+    for (section, key), default in ineffective_changes(values, location).items():
         if key not in getattr(variant, section):
             values[section][key] = default
     return strict_params(values, location)

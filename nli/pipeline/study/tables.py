@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from nli.corpus.roles import DEV_EDITS, choosing_splits, judged_splits, titled
+from nli.corpus.roles import DEV_EDITS, comparison_splits, split_title, validation_splits
 from nli.evaluation.significance import Difference, compare
 from nli.pipeline.study.groups import group_tables
 from nli.pipeline.study.languages import language_tables
 from nli.pipeline.study.report_table import ReportTable, format_percent
-from nli.pipeline.study.results import Results
+from nli.pipeline.study.results import VariantResults
 from nli.pipeline.study.spec import Study
 from nli.store.card import IN_DISTRIBUTION
 
@@ -50,7 +50,7 @@ CHALLENGE_SETS = {
 
 
 def build_tables(
-    study: Study, results: dict[str, Results], translation_metrics: dict[str, Any]
+    study: Study, results: dict[str, VariantResults], translation_metrics: dict[str, Any]
 ) -> Iterator[ReportTable]:
     """Yield the report's tables: accuracy, significance tests, challenge sets, XNLI and groups.
 
@@ -60,8 +60,10 @@ def build_tables(
         translation_metrics: The content of metrics/translate.json, for the XNLI table.
     """
     splits = results[study.reference].splits
-    selection_splits = choosing_splits(splits)  # the dev splits, which select the best epoch
-    test_splits = judged_splits(splits)  # these are the dev splits if the corpus has no test split
+    selection_splits = validation_splits(splits)  # the dev splits, which select the best epoch
+    test_splits = comparison_splits(
+        splits
+    )  # these are the dev splits if the corpus has no test split
     corpus_splits = [
         split for split in splits if split not in CHALLENGE_SETS and not split.startswith("xnli_")
     ]
@@ -77,19 +79,21 @@ def build_tables(
         yield from group_tables(results, split)
 
 
-def _accuracy_table(study: Study, results: dict[str, Results], splits: list[str]) -> ReportTable:
+def _accuracy_table(
+    study: Study, results: dict[str, VariantResults], splits: list[str]
+) -> ReportTable:
     """Give each variant's accuracy on the `splits`, with its size and its training time."""
     header = [
         "Variant",
         "Seeds",
-        *(titled(split, splits) for split in splits),
+        *(split_title(split, splits) for split in splits),
         "Parameters",
         "Minutes",
         "Seconds an epoch",
     ]
     note = (
         "Accuracy in percent, as mean ± standard deviation over seeds. Each run is scored at the "
-        f"epoch that did best on {' and '.join(choosing_splits(splits))}. The train split is "
+        f"epoch that did best on {' and '.join(validation_splits(splits))}. The train split is "
         "scored on a sample. Times are for training, and include the scoring that selects the "
         "epoch."
     )
@@ -117,7 +121,9 @@ def _accuracy_table(study: Study, results: dict[str, Results], splits: list[str]
     return ReportTable("Accuracy", note, header, rows)
 
 
-def _comparison_table(reference: str, results: dict[str, Results], split: str) -> ReportTable:
+def _comparison_table(
+    reference: str, results: dict[str, VariantResults], split: str
+) -> ReportTable:
     """Test whether each variant's accuracy on `split` differs from that of the `reference`."""
     correct = {name: variant.correct(split) for name, variant in results.items()}
     premise_ids = results[reference].predictions(split)[0]["premise_id"].to_numpy()
@@ -139,7 +145,7 @@ def _comparison_table(reference: str, results: dict[str, Results], split: str) -
     )
     differences = compare(correct, reference, premise_ids)
     rows = [[name, *_difference_cells(difference)] for name, difference in differences.items()]
-    title = f"Against {reference}, on {titled(split, results[reference].splits)}"
+    title = f"Against {reference}, on {split_title(split, results[reference].splits)}"
     header = ["Variant", "Difference", "95% interval", "p", "Verdict"]
     return ReportTable(title, note, header, rows)
 
@@ -159,7 +165,7 @@ def _difference_cells(difference: Difference) -> list[str]:
     ]
 
 
-def _challenge_table(reference: str, results: dict[str, Results], split: str) -> ReportTable:
+def _challenge_table(reference: str, results: dict[str, VariantResults], split: str) -> ReportTable:
     """Give each variant's accuracy on a challenge set, overall and on each group of its pairs."""
     groups = list(results[reference].metric("evaluate", split)[0].get("accuracy_by", ()))
     rows = []

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from nli.core.cache import DAMAGE, ChecksumError, open_cached, writing_to_cache
+from nli.core.cache import DAMAGE_ERRORS, ChecksumError, open_cached, writing_to_cache
 from nli.core.download import Archive, DownloadSettings, fetch
 from nli.core.files import fingerprint, read_json, write_json
 from nli.errors import InputError
@@ -43,7 +43,7 @@ def check_spacy_vectors(model: Path) -> Path:
     """Return `model` if its vectors are intact. This is for a caller that cannot download it."""
     try:
         return _check(model, "vectors")
-    except DAMAGE:
+    except DAMAGE_ERRORS:
         with writing_to_cache():
             write_json(model.parent / CHECKSUMS, {})  # The next fetch then unpacks the model.
         raise InputError(

@@ -84,13 +84,13 @@ def _worker_gpus(model: ParserModel, workers: int | None) -> list[int | None]:
     """
     ranks, gpu_count = Ranks.current(), model.usable_gpus()
     if gpu_count:
-        gpus_of_this_rank = range(ranks.local_rank % gpu_count, gpu_count, ranks.local_world)
+        gpus_of_this_rank = range(ranks.local_rank % gpu_count, gpu_count, ranks.local_world_size)
         return list(islice(cycle(gpus_of_this_rank), workers or len(gpus_of_this_rank)))
     if not workers:
         import psutil
 
         fit_in_memory = int(psutil.virtual_memory().available / BYTES_PER_WORKER[model.name])
-        workers = max(min(usable_cores(), fit_in_memory) // ranks.local_world, 1)
+        workers = max(min(usable_cores(), fit_in_memory) // ranks.local_world_size, 1)
     return [None] * workers
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from nli.core.batching import by_length
+from nli.core.batching import batches_by_length
 from nli.core.files import fingerprint
 from nli.core.keyed_store import KeyedStore
 from nli.core.progress import progress_bar
@@ -96,7 +96,7 @@ def _translate_in_batches(
     """Yield the translations of one batch at a time, by source sentence, and show progress."""
     lengths = np.array([len(sentence) for sentence in sentences])
     with progress_bar(f"Translating {language}", total=len(sentences), unit=" sentences") as bar:
-        for indices in by_length(lengths, CHARACTERS_PER_BATCH, SENTENCES_PER_BATCH):
+        for indices in batches_by_length(lengths, CHARACTERS_PER_BATCH, SENTENCES_PER_BATCH):
             batch = [sentences[index] for index in indices]
             yield dict(zip(batch, translator.translate(batch, language), strict=True))
             bar.update(len(batch))

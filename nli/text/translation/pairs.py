@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from nli.corpus.columns import SIDES
+from nli.corpus.columns import PASSAGE_FIELDS
 from nli.corpus.settings import XnliSettings
 from nli.text.translation.memory import distinct_sentences, translate_texts
 from nli.text.translation.translator import EMPTY_PLACEHOLDER, Translator
@@ -31,7 +31,7 @@ class PairTranslator:
             For each pair, its `premise` and `hypothesis` in English, and `fault`: the first
             `Translation.fault` of the two, or None if neither has one.
         """
-        texts = [pair[side] for pair in pairs for side in SIDES]
+        texts = [pair[side] for pair in pairs for side in PASSAGE_FIELDS]
         self.translator.check(self.language, distinct_sentences(texts))
         translations = translate_texts(texts, self.language, self.translator)
 

@@ -12,11 +12,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from nli.corpus.columns import SIDES
-from nli.corpus.pairs import build_split, clean_text
+from nli.corpus.cleaning import clean_text
+from nli.corpus.columns import PASSAGE_FIELDS
+from nli.corpus.pairs import build_split
 from nli.corpus.records import Record
 from nli.corpus.settings import XnliSettings
-from nli.corpus.xnli import PARTS, read_languages, sample_ids, select
+from nli.corpus.xnli import XNLI_SPLITS, read_languages, sample_ids, select_records
 from nli.text.translation.memory import distinct_sentences, translate_texts
 from nli.text.translation.translator import EMPTY_PLACEHOLDER, Translation, Translator
 
@@ -58,7 +59,7 @@ def translate_xnli(
     """
     subsets = {
         f"xnli_{part}_{subset.language}": subset
-        for part in PARTS
+        for part in XNLI_SPLITS
         for subset in _read_subsets(settings, files, part, seed)
     }
     metrics: dict[str, Any] = {}
@@ -94,12 +95,14 @@ def _read_subsets(
     official = {}
     if path := files.get(f"{part}.en"):
         for language, translated in read_languages(path, f"{part}.en", settings.foreign).items():
-            official[language] = select(translated, pair_ids, f"{path} ({part}, {language})")
-    english = select(rows_by_language["en"], pair_ids, "")
+            official[language] = select_records(
+                translated, pair_ids, f"{path} ({part}, {language})"
+            )
+    english = select_records(rows_by_language["en"], pair_ids, "")
     subsets = []
     for language in dict.fromkeys(settings.languages):
         location = f"{files[part]} ({part}, {language})"
-        rows = select(rows_by_language[language], pair_ids, location)
+        rows = select_records(rows_by_language[language], pair_ids, location)
         build_split(rows, location)  # This refuses a bad row before anything is translated.
         subsets.append(XnliSubset(language, rows, english, official.get(language)))
     return subsets
@@ -107,14 +110,17 @@ def _read_subsets(
 
 def _texts(rows: list[Record]) -> list[str]:
     """Return the cleaned premise and then the hypothesis of each row, in one flat list."""
-    values = (row.fields[side] for row in rows for side in SIDES)
+    values = (row.fields[side] for row in rows for side in PASSAGE_FIELDS)
     return ["" if value is None else clean_text(str(value)) for value in values]
 
 
 def _with_translations(rows: list[Record], translations: list[Translation]) -> list[Record]:
     """Return the rows with their texts replaced by translations, given in the order of `_texts`."""
     texts = (translation.text or EMPTY_PLACEHOLDER for translation in translations)
-    return [row._replace(fields=row.fields | {side: next(texts) for side in SIDES}) for row in rows]
+    return [
+        row._replace(fields=row.fields | {side: next(texts) for side in PASSAGE_FIELDS})
+        for row in rows
+    ]
 
 
 def quality(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from nli.core.cache import DAMAGE, cache_root, open_cached
+from nli.core.cache import DAMAGE_ERRORS, cache_root, open_cached
 from nli.text.vectors.files import CHECKSUM, Block, VectorFiles, write_vectors
 
 UNKNOWN_VECTORS = 100
@@ -56,7 +56,7 @@ class CachedVectors(Vectors):
     def as_written(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         try:
             return self.files.read(words)
-        except DAMAGE:
+        except DAMAGE_ERRORS:
             return open_cached(self.name, self._convert, partial(self._reopen_and_read, words))
 
     def _reopen_and_read(self, words: Sequence[str], folder: Path) -> tuple[np.ndarray, np.ndarray]:

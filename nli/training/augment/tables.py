@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 
 from nli.corpus.overlap import PairKey, pair_keys, text_key
-from nli.corpus.pairs import SCHEMA, passages
-from nli.corpus.roles import DEV_EDITS, EDITS, NEAR_MISSES, TRAINED_ON, choosing_splits
+from nli.corpus.pairs import SCHEMA, clean_pair_with_ids
+from nli.corpus.roles import DEV_EDITS, EDITS, NEAR_MISSES, TRAINING_SPLITS, validation_splits
 from nli.errors import InputError
 from nli.text.edits.make import make_edits
 from nli.text.syntax.store import parses_in
@@ -27,7 +27,7 @@ MAX_DEV_EDITS_PER_KIND = 200
 GeneratedPair = tuple[str, str, str, str | None]
 
 
-def made_splits(
+def generate_splits(
     splits: dict[str, pa.Table],
     triplets: pa.Table,
     look_up_vectors: VectorLookup,
@@ -51,13 +51,13 @@ def made_splits(
         sentences. `edits_of_dev` comes from dev sentences (or the holdout's), and is only used
         for scoring. The column `genre` holds each pair's kind.
     """
-    training = pa.concat_tables(splits[name] for name in TRAINED_ON if name in splits)
+    training = pa.concat_tables(splits[name] for name in TRAINING_SPLITS if name in splits)
     training_texts = _sample_parsed_texts(training, triplets, seed)
     generated: dict[str, Iterable[GeneratedPair]] = {}
     if settings.edits:
         training_parses = [parse for _, parse in training_texts]
         generated[EDITS] = make_edits(training_parses, settings.edits, seed)
-        dev = pa.concat_tables(splits[name] for name in choosing_splits(splits))
+        dev = pa.concat_tables(splits[name] for name in validation_splits(splits))
         dev_parses = [parse for _, parse in _sample_parsed_texts(dev, triplets, seed)]
         dev_count = min(settings.edits, MAX_DEV_EDITS_PER_KIND)
         generated[DEV_EDITS] = make_edits(dev_parses, dev_count, seed + 1)
@@ -105,7 +105,7 @@ def _new_rows(
     """Yield a table row for each generated pair that is not in `seen`, and add it to `seen`."""
     for row_number, (kind, premise, hypothesis, label) in enumerate(generated, 1):
         try:
-            pair = passages({"premise": premise, "hypothesis": hypothesis}, split_name)
+            pair = clean_pair_with_ids({"premise": premise, "hypothesis": hypothesis}, split_name)
         except InputError:  # one of the texts is over the length limits
             continue
         key = text_key(pair["premise"]), text_key(pair["hypothesis"])

@@ -17,8 +17,8 @@ from nli.core.files import fingerprint
 from nli.core.hub.download import local_files
 from nli.core.keyed_store import KeyedStore
 from nli.core.progress import progress_bar, say
-from nli.corpus.labels import fold
-from nli.corpus.pairs import IDS, has_labels
+from nli.corpus.labels import collapse_label
+from nli.corpus.pairs import TEXT_ID_COLUMNS, has_labels
 from nli.store.model import Model, softmax
 from nli.text.encode_pairs import TextPair
 
@@ -39,7 +39,7 @@ def teacher_probabilities(teacher: Model, pairs: pa.Table, folder: Path) -> np.n
     files = [] if teacher.located.is_on_hub else local_files(str(teacher.located.folder))
     identity = fingerprint(teacher.name, files, INPUTS_VERSION)
     store = KeyedStore(folder / f"{identity}.sqlite", "done", ["p", "h"], ["logits"])
-    keys = list(zip(*(pairs[column].to_pylist() for column in IDS), strict=True))
+    keys = list(zip(*(pairs[column].to_pylist() for column in TEXT_ID_COLUMNS), strict=True))
     stored = store.read_all()
     missing = list({key: row for row, key in enumerate(keys) if key not in stored}.values())
     # Pairs of similar length go together, so that a batch needs little padding.
@@ -81,7 +81,7 @@ def agreement(pairs: pa.Table, probabilities: np.ndarray, labels: Sequence[str])
     if has_labels(pairs) and answers:
         gold_labels = pairs["label"].filter(was_read).to_pylist()
         agrees = [
-            fold(answer, [gold]) == fold(gold, [answer])
+            collapse_label(answer, [gold]) == collapse_label(gold, [answer])
             for answer, gold in zip(answers, gold_labels, strict=True)
         ]
         metrics["agreement"] = float(np.mean(agrees))

@@ -8,7 +8,7 @@ from torch.nn.functional import cross_entropy
 from nli.models.rhd.build import build_rhd
 from nli.models.rhd.settings import RHDSettings
 from nli.nn.batch import Dataset
-from nli.nn.output import Shape
+from nli.nn.output import ModelShape
 from tests.support.data import RELATIONS, random_arrays
 from tests.support.literal import literal_logits
 
@@ -19,7 +19,7 @@ def random_model(seed, window):
     """Return a small float64 RHD with this context `window`, and random weights from `seed`."""
     torch.manual_seed(seed)
     settings = RHDSettings(window=window, hidden=9, word_dim=5, context_hidden=7, relation_dim=3)
-    model = build_rhd(settings, Shape(6, len(KNOWN_RELATIONS) + 1, 3)).double()
+    model = build_rhd(settings, ModelShape(6, len(KNOWN_RELATIONS) + 1, 3)).double()
     for weight in model.parameters():  # an initial value such as zero could hide a bug
         torch.nn.init.normal_(weight, std=0.3)
     return model

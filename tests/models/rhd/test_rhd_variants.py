@@ -9,7 +9,7 @@ from nli.training.loss import gold_loss
 from nli.training.step import Objective
 from tests.support.data import RELATIONS, random_arrays
 from tests.support.literal import literal_logits
-from tests.support.variants import BEST, RHD_VARIANTS, random_variant
+from tests.support.variants import EXTENDED_RHD, RHD_VARIANTS, random_variant
 
 
 @pytest.mark.parametrize("variant", RHD_VARIANTS, ids=str)
@@ -49,7 +49,7 @@ def test_the_reported_alignment_comes_from_the_first_cross_attention_round():
     ("encoder", "member_weights"), [({}, [1 / 3] * 3), ({"encoder": "tiny"}, [1 / 2, 1 / 4, 1 / 4])]
 )
 def test_an_ensemble_averages_its_members_and_trains_each_on_its_own_loss(encoder, member_weights):
-    model, data = random_variant(BEST | encoder | {"members": 3})
+    model, data = random_variant(EXTENDED_RHD | encoder | {"members": 3})
     has_encoder = [bool(member.adapt.encoder) for member in model.eval().members]
     assert has_encoder == [bool(encoder), False, False]
     batch = with_likeness(data.batch(np.arange(6)))
@@ -62,5 +62,5 @@ def test_an_ensemble_averages_its_members_and_trains_each_on_its_own_loss(encode
 
 
 def test_without_syntax_each_words_head_is_the_previous_word():
-    heads = random_arrays(0, lengths=[3, 1, 1, 2]).chained().head
+    heads = random_arrays(0, lengths=[3, 1, 1, 2]).without_syntax().head
     assert heads.tolist() == [-1, 0, 1, -1, -1, -1, 0]

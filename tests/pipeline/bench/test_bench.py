@@ -19,7 +19,7 @@ from nli.text.arrays import NOT_FIRST
 from nli.training.settings import TrainSettings
 from tests.models.rhd.test_rhd import double_dataset, random_model
 from tests.support.data import random_arrays, random_features
-from tests.support.variants import narrow, random_variant
+from tests.support.variants import random_variant, small_settings
 
 
 @pytest.mark.parametrize("window", [0, 2])
@@ -47,7 +47,7 @@ def test_the_meter_counts_products_and_live_tensors():
 
 
 def test_a_model_with_no_literal_form_is_timed_alone(capsys):
-    result = benchmark(random_features(), narrow({"name": "arcs"}), TrainSettings(), 1)
+    result = benchmark(random_features(), small_settings({"name": "arcs"}), TrainSettings(), 1)
     print_report(result)
     multiply_adds = [result[task]["multiply_adds_per_pair"] for task in ("train", "inference")]
     # A backward pass costs up to twice as much as a forward pass.
@@ -60,7 +60,9 @@ def test_pairs_with_two_way_labels_can_be_timed():
     train = features.splits["train"]
     splits = features.splits | {"train": replace(train, label=np.full_like(train.label, NOT_FIRST))}
     assert (
-        benchmark(replace(features, splits=splits), narrow({}), TrainSettings(), 1)["train_speedup"]
+        benchmark(replace(features, splits=splits), small_settings({}), TrainSettings(), 1)[
+            "train_speedup"
+        ]
         > 0
     )
 

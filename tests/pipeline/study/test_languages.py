@@ -2,7 +2,7 @@
 
 from nli.core.files import write_json
 from nli.pipeline.study.languages import language_tables
-from nli.pipeline.study.results import Results
+from nli.pipeline.study.results import VariantResults
 
 # Each run's (dev, test) accuracy by language. The numbers are such that a different run would win
 # if the test sets were used to select it, or if English counted toward the shared model.
@@ -20,7 +20,7 @@ def test_models_are_chosen_on_translated_dev_sets(tmp_path):
             for part, accuracy in zip(("dev", "test"), accuracies, strict=True)
         }
         write_json(tmp_path / name / "metrics/evaluate.json", scores)
-    results = {name: Results([0], [tmp_path / name]) for name in RUNS}
+    results = {name: VariantResults([0], [tmp_path / name]) for name in RUNS}
     table, _ = language_tables(results, scores)
     # The columns are the language, the accuracy of the shared model and of the language's own
     # model, the name of that model, and the paper's two figures.

@@ -6,7 +6,7 @@ import pytest
 
 from nli.errors import InputError
 from nli.models.settings import FAMILIES
-from nli.pipeline.params import preset_params, unread
+from nli.pipeline.params import ineffective_changes, preset_params
 from nli.pipeline.study.spec import plan_runs, read_study
 from tests.support.workspace import PROJECT
 
@@ -39,7 +39,10 @@ def test_a_variant_takes_sizes_from_params_and_never_its_architecture():
 def test_a_variant_keeps_its_architecture_whichever_preset_the_workspace_has(preset):
     runs = {run.variant: run.params for run in runs_of_study("rhd-table-1", preset)}
     assert [runs[name].model.window for name in ("Enhanced-RHD", "Basic RHD")] == [2, 0]
-    assert not any(unread(params.flat(), "") or params.model.pretrained for params in runs.values())
+    assert not any(
+        ineffective_changes(params.as_dict(), "") or params.model.encoder_name
+        for params in runs.values()
+    )
 
 
 def test_a_variant_can_switch_off_generated_pairs_or_the_teacher():

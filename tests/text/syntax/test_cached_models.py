@@ -11,7 +11,7 @@ from importlib.metadata import version
 import pyarrow as pa
 import pytest
 
-from nli.core.download import DownloadSettings, Source
+from nli.core.download import ArchiveMirror, DownloadSettings
 from nli.core.files import file_hash
 from nli.errors import InputError
 from nli.text.syntax.spacy_model import ARCHIVE, MODEL, check_spacy_vectors, fetch_spacy_model
@@ -34,7 +34,7 @@ def download(tmp_path, cache):
     archive = tmp_path / ARCHIVE.file_name
     members = {"pkg-model.tar.zst": pa.compress(packed.getvalue(), "zstd", asbytes=True)}
     archive.write_bytes(zipped(members))
-    source = Source(url="unused", sha256=file_hash(archive))
+    source = ArchiveMirror(url="unused", sha256=file_hash(archive))
     return DownloadSettings(folder=str(tmp_path), sources={"spacy": source})
 
 

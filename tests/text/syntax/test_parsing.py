@@ -13,7 +13,8 @@ import spacy
 from nli.core.download import DownloadSettings
 from nli.core.files import fingerprint
 from nli.core.tables import read_table
-from nli.corpus.pairs import clean_text, text_id
+from nli.corpus.cleaning import clean_text
+from nli.corpus.pairs import text_id
 from nli.errors import InputError
 from nli.evaluation.behaviour import BUILT_IN
 from nli.text.syntax.parsers import fetch_parser

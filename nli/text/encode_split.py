@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nli.corpus.labels import LABELS, NON_ENTAILMENT, fold
+from nli.corpus.labels import LABELS, NON_ENTAILMENT, collapse_label
 from nli.text.arrays import NO_LABEL, NOT_FIRST, Arrays
 from nli.text.encode_pairs import Trees, arrays_of
 from nli.text.vectors.lookup import Vectors
@@ -14,7 +14,7 @@ from nli.text.vectors.lookup import Vectors
 TRIPLET_COLUMNS = ["text_id", "word", "head", "relation"]
 
 
-def encode(
+def encode_split(
     pairs: pa.Table, triplets: pa.Table, vectors: Vectors, labels: Sequence[str] = LABELS
 ) -> tuple[Arrays, dict[str, float]]:
     """Encode one split. The result depends only on its own texts, whatever else has been parsed.
@@ -36,7 +36,9 @@ def encode(
 
     label_names, label_index = _distinct(pairs["label"].fill_null(""))
     numbers = {NON_ENTAILMENT: NOT_FIRST} | {label: k for k, label in enumerate(labels)}
-    label_numbers = np.array([numbers.get(fold(name, labels), NO_LABEL) for name in label_names])
+    label_numbers = np.array(
+        [numbers.get(collapse_label(name, labels), NO_LABEL) for name in label_names]
+    )
 
     def place_of(pair: int) -> str:
         [row] = pairs.slice(pair, 1).to_pylist()

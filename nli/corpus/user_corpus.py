@@ -12,11 +12,11 @@ from typing import Any
 import pyarrow as pa
 
 from nli.core.progress import say
-from nli.corpus.columns import LABELLED, SIDES, Columns
+from nli.corpus.columns import LABELLED_FIELDS, PASSAGE_FIELDS, Columns
 from nli.corpus.folder import SPLIT_BY_WORD, find_files
-from nli.corpus.labelling import Labelling
+from nli.corpus.labelling import LabelReader
 from nli.corpus.labels import CONTRADICTION, NEUTRAL, NLI_LABELS, NON_ENTAILMENT, label_set
-from nli.corpus.language import MOST_FOREIGN, is_foreign
+from nli.corpus.language import MAX_FOREIGN_FRACTION, is_foreign
 from nli.corpus.pairs import (
     Split,
     check_labels,
@@ -60,7 +60,7 @@ def read_folder(
     files_to_read: list[tuple[Path, str | None]] = [(file, None) for file in files.unassigned]
     files_to_read += [(file, name) for name, parts in files.splits.items() for file in parts]
 
-    labelling = Labelling(settings.labels, settings.label_map)
+    labelling = LabelReader(settings.labels, settings.label_map)
     tables: dict[str, list[pa.Table]] = defaultdict(list, {TRAIN: []})
     for file, file_split in files_to_read:
         columns = _expected_columns(file_split, settings)
@@ -69,7 +69,7 @@ def read_folder(
     if not tables[TRAIN]:
         raise InputError(f"{folder} has no training file. Add one, such as train.csv.")
 
-    meanings = labelling.settle()
+    meanings = labelling.resolve_meanings()
     splits = {}
     for name, parts in tables.items():
         split = Split(pa.concat_tables(parts), 0).labelled(meanings)
@@ -93,12 +93,12 @@ def _expected_columns(file_split: str | None, settings: DataSettings) -> Columns
     """Require labels, and the user's column names, only in files that may hold training pairs."""
     names = settings.columns.given
     if file_split in (TRAIN, None):
-        return Columns(LABELLED, names=names, remembered=names, encoding=settings.encoding)
-    return Columns(SIDES, remembered=names, encoding=settings.encoding)
+        return Columns(LABELLED_FIELDS, names=names, remembered=names, encoding=settings.encoding)
+    return Columns(PASSAGE_FIELDS, remembered=names, encoding=settings.encoding)
 
 
 def _read_file(
-    file: Path, folder: Path, file_split: str | None, columns: Columns, labelling: Labelling
+    file: Path, folder: Path, file_split: str | None, columns: Columns, labelling: LabelReader
 ) -> dict[str, pa.Table]:
     """Read one file, and return its pairs grouped by split.
 
@@ -177,7 +177,7 @@ def _group_by_split(
 
 def _check_english(pairs: pa.Table, file: Path) -> None:
     """Refuse a file that is mostly in another language, and warn if only some of its pairs are."""
-    rows = zip(*pairs.select(["row", *SIDES]).to_pydict().values(), strict=True)
+    rows = zip(*pairs.select(["row", *PASSAGE_FIELDS]).to_pydict().values(), strict=True)
     # A row whose number is null is an unlabelled one with unusable text, which will be dropped.
     foreign_rows = [
         number for number, premise, hypothesis in rows if number and is_foreign(premise, hypothesis)
@@ -188,7 +188,7 @@ def _check_english(pairs: pa.Table, file: Path) -> None:
         f"{file}: {len(foreign_rows):,} of {len(pairs):,} pairs do not look like English, "
         f"such as row {foreign_rows[0]}."
     )
-    if len(foreign_rows) > MOST_FOREIGN * len(pairs):
+    if len(foreign_rows) > MAX_FOREIGN_FRACTION * len(pairs):
         raise InputError(f"{summary} Training takes English only, so translate the pairs first.")
     say(f"{summary} They are read as English.")
 
