@@ -20,7 +20,7 @@ from nli.text.syntax.parsers import fetch_parser
 from tests.support import tiny_stanza
 from tests.support.data import json_lines, toy_rows
 from tests.support.models import save_model
-from tests.support.workspace import STAGES, Workspace
+from tests.support.workspace import STAGES, ScratchProject
 
 
 def pytest_configure():
@@ -148,7 +148,7 @@ def nli(model_folder, loaded_parser):
 
 def first_run(root):
     """Make a workspace in `root`, run the whole pipeline there on toy data, and commit."""
-    workspace = Workspace.of_checkout(root, "sample", {"data.corpus": "folder"})
+    workspace = ScratchProject.of_checkout(root, "sample", {"data.corpus": "folder"})
     for split, nouns in {"train": "dog cat secretword", "dev": "bird", "test": "horse"}.items():
         (root / f"data/user/{split}.jsonl").write_text(json_lines(toy_rows(nouns)))
     assert sorted(workspace.stages_run("dvc repro")) == sorted(STAGES)
@@ -159,4 +159,4 @@ def first_run(root):
 def after_first_run(built_once, tmp_path, loaded_parser):
     """A copy of a workspace in which DVC has run every stage."""
     original = built_once("first-run", first_run)
-    return Workspace(shutil.copytree(original, tmp_path / "project", symlinks=True))
+    return ScratchProject(shutil.copytree(original, tmp_path / "project", symlinks=True))

@@ -1,8 +1,8 @@
 """Interprets the label column of a file, whether it holds words, abbreviations or numbers.
 
 This takes two steps, because a label's meaning can depend on the others: `n` is neutral beside `e`
-and `c`, but is a class of its own beside `y`. First `Labelling.read` is called on every row, and
-then `Labelling.resolve_meanings` decides what each distinct label means.
+and `c`, but is a class of its own beside `y`. First `LabelReader.read` is called on every row, and
+then `LabelReader.resolve_meanings` decides what each distinct label means.
 """
 
 import re

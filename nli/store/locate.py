@@ -84,7 +84,7 @@ def locate(model: str | Path, lock: Path | None = None, role: str = "model") -> 
     """
     if model == READY:
         return ModelLocation(READY, SHIPPED)
-    if isinstance(model, str) and _is_hub_name(model):
+    if isinstance(model, str) and _is_hub_name(model, role):
         name = pinned_name(model, role, lock)
         located = ModelLocation(name, download_configuration(name, role))
         # A classifier fetches its weights later, once its labels are known to be those of NLI.
@@ -92,8 +92,11 @@ def locate(model: str | Path, lock: Path | None = None, role: str = "model") -> 
     return ModelLocation(f"./{READY}" if str(model) == READY else str(model), Path(model))
 
 
-def _is_hub_name(name: str) -> bool:
+def _is_hub_name(name: str, role: str) -> bool:
     """A name that could be a path counts as one, so a typo never fetches a stranger's model."""
+    # A few old models, such as roberta-large-mnli, have no owner. Only a teacher may be one.
+    if role == "teacher" and "/" not in name:
+        return not Path(name).exists()
     match = HUB_NAME.fullmatch(name)
     return match is not None and match[1] != TRAINED.parts[0] and not Path(match[1]).exists()
 

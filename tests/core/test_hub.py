@@ -109,6 +109,11 @@ def test_a_classifier_fetches_only_what_it_needs_and_only_once(hub, evaluate, tm
     assert evaluate(predict) == answer and hub.requests == []
 
 
+def test_only_a_teacher_is_looked_for_on_the_hub_without_an_owner(hub, evaluate):
+    assert evaluate("locate('old-nli').folder") == "old-nli" and hub.requests == []
+    assert "The teacher old-nli" in evaluate("locate('old-nli', role='teacher')") and hub.requests
+
+
 def test_a_classifier_of_other_labels_is_refused_before_its_weights(hub, evaluate, tmp_path):
     folder = tiny_architecture(tmp_path, "bert", id2label={0: "good", 1: "bad"})
     hub.publish("owner/sentiment", files_in(folder))

@@ -9,7 +9,7 @@ from nli.corpus.sources import load_corpus
 from nli.training.augment.tables import _new_rows
 from tests.support.data import toy_rows
 from tests.support.files import table, write
-from tests.support.workspace import Workspace
+from tests.support.workspace import ScratchProject
 
 TEXT = "The chef doesn't fill 2 jars."
 RETYPED = [
@@ -76,7 +76,7 @@ def test_prepare_leaves_out_and_counts_retyped_pairs(tmp_path):
 
     settings = {"data.corpus": "folder", "data.extra": ["more.csv"]}
     settings |= {"challenge.sets": ["snli_hard"], "challenge.folder": "sets"}
-    workspace = Workspace.of_checkout(tmp_path, "sample", settings)
+    workspace = ScratchProject.of_checkout(tmp_path, "sample", settings)
     files = {
         "data/user/train.csv": toy_rows("dog cat"),
         "data/user/dev.csv": toy_rows("bird") + retyped("cat"),

@@ -111,6 +111,3 @@ class ScratchProject:
     def metrics(self, stage):
         """Return the metrics that `stage` wrote."""
         return json.loads((self.root / "metrics" / f"{stage}.json").read_text())
-
-
-Workspace = ScratchProject

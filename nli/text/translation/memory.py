@@ -12,7 +12,7 @@ import numpy as np
 from nli.core.batching import batches_by_length
 from nli.core.files import fingerprint
 from nli.core.keyed_store import KeyedStore
-from nli.core.progress import progress_bar
+from nli.core.progress import progress_bar, say
 from nli.text.translation.sentences import split_sentences
 from nli.text.translation.translator import Translation, Translator
 
@@ -73,7 +73,7 @@ def _translate_with_memory(
     missing = [sentence for sentence in sentences if (sentence,) not in stored]
     for batch in _translate_in_batches(missing, language, translator):
         memory.add({(source,): (result.text, result.cut_off) for source, result in batch.items()})
-    print(f"Translated {len(missing)} sentences from {language}.")
+    say(f"Translated {len(missing)} sentences from {language}.")
     # If another process stored a sentence first, reading again gives its translation here too.
     return {
         source: Translation(english, bool(cut_off))
