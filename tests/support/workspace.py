@@ -7,7 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
-from contextlib import chdir, redirect_stdout
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from importlib import import_module
 from pathlib import Path
 from unittest.mock import patch
@@ -93,7 +93,8 @@ class ScratchProject:
     def stages(self, *names):
         """Run the stages `names`, or all, in this process. Return what they printed."""
         output = io.StringIO()
-        with chdir(self.root), patch.dict(os.environ, self.environment), redirect_stdout(output):
+        environment = patch.dict(os.environ, self.environment)
+        with chdir(self.root), environment, redirect_stdout(output), redirect_stderr(output):
             for name in names or STAGES:
                 stage = import_module(f"nli.pipeline.stages.{name}")
                 stage.run(read_params(), StageWorkspace(Path()))
