@@ -62,7 +62,7 @@ def compare(
     ] = None,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", help="A file to write all pairs to on which the models differ."),
+        Option("--output", "-o", help="A file that gets every pair on which the models differ."),
     ] = None,
     top: Annotated[int, Option(min=0, help="The number of such pairs to print.")] = 5,
     as_json: options.AsJson = False,
@@ -93,7 +93,7 @@ def compare(
         reading = read_options(column, encoding, language, labels)
         source = PairSource(content, models[0], reading, "optional")
         for model in models[1:]:
-            source.languages.judge(model)
+            source.languages.check_readable_by(model)
         comparison = Comparison(source)
         while models:  # Each model is dropped after its turn, so only one is in memory at a time.
             comparison.add(setup.load(models.pop(0)))

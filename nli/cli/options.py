@@ -1,4 +1,4 @@
-"""The command-line options that several commands share, and opening a model as they say."""
+"""The command-line options that several commands share, and opening a model with them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from nli.inference.source import ReadOptions
     from nli.store.model import Model
 
-MOST_WORKERS = 8  # One process that reads and writes the pairs cannot keep more than these busy.
+MAX_WORKERS = 8  # One process that reads and writes the pairs cannot keep more than these busy.
 FILE_HELP = (
     "A file of pairs in JSON Lines, JSON, CSV, TSV, Parquet or xlsx. "
     "Leave it out to read standard input."
@@ -81,7 +81,7 @@ Workers = Annotated[
     Option(
         min=1,
         help="The number of processes that share a long file.",
-        show_default=f"one for each core, up to {MOST_WORKERS}",
+        show_default=f"one for each core, up to {MAX_WORKERS}",
     ),
 ]
 Device = Annotated[
@@ -127,7 +127,7 @@ class ModelOptions:
         from nli.core.processes import usable_cores
         from nli.inference.runner import Runner
 
-        cores = min(usable_cores(), MOST_WORKERS)
+        cores = min(usable_cores(), MAX_WORKERS)
         return Runner(model, self.language, self.translator, self.workers, cores)
 
     def input_files(self, file: Path | None, *models: "Model") -> list[Path | None]:

@@ -48,7 +48,7 @@ def check_output(output: Path | None, inputs: Iterable[Path | None]) -> None:
 
 
 def _is_stream(output: Path) -> bool:
-    """Whether it is a pipe, a device or an open file, which must be written to, not replaced."""
+    """Whether `output` is a pipe, a device or an open file, none of which may be replaced."""
     if re.fullmatch(r"/dev/std\w+|/(dev|proc/\w+)/fd/\d+", os.path.abspath(output)):  # noqa: PTH100
         return True
     if output.is_symlink() and output.exists():
@@ -60,7 +60,7 @@ def _is_stream(output: Path) -> bool:
 def writing(output: Path | None) -> Iterator[BinaryIO]:
     """Open `output`, or standard output if it is None. A file appears whole or not at all.
 
-    Only the output's own failures are reported as such, and not other errors in the block.
+    A failure to write the output is reported as such. Other errors in the block pass unchanged.
     """
     if output is None or str(output) == "/dev/stdout":
         yield sys.stdout.buffer

@@ -13,7 +13,7 @@ from rich.table import Column, Table
 
 from nli.inference.explain.terminal import printable
 
-Blocks = Iterator[RenderableType]  # Tables and sentences, which are printed with a gap between.
+Blocks = Iterator[RenderableType]  # Tables and lines of text, printed with gaps between them.
 SCORE_TITLES = "Pairs", "Accuracy", "95% interval"
 TRAINED_ON_EDITS = {
     True: "This model was trained on such edits, so these scores flatter it.",

@@ -14,7 +14,7 @@ from nli.cli.options import ModelOptions, read_options
 from nli.cli.output import TABLE_FORMATS, Output, check_output, output_format, writing
 from nli.errors import InputError
 
-MOST_EXPLAINED = 200
+MAX_PAIRS_TO_EXPLAIN = 200
 EXPLANATION_FORMATS = {".txt": "text", ".json": "json", ".html": "html"}
 FORMAT = Option("--format", help="The output's format, in place of the one that its suffix gives.")
 
@@ -61,7 +61,7 @@ def explain(
     output: Output = None,
     asked_format: Annotated[Literal["text", "json", "html"] | None, FORMAT] = None,
     top: Annotated[
-        int, Option(min=1, max=MOST_EXPLAINED, help="The number of pairs to show.")
+        int, Option(min=1, max=MAX_PAIRS_TO_EXPLAIN, help="The number of pairs to show.")
     ] = 10,
     gold: Annotated[str | None, Option(help="Show only pairs with this gold label.")] = None,
     predicted: Annotated[str | None, Option(help="Show only pairs given this label.")] = None,

@@ -1,4 +1,4 @@
-"""The message for a library that the full distribution has and the lite one lacks."""
+"""The error for a missing library, which the full package installs but the lite one does not."""
 
 from nli.errors import InputError
 

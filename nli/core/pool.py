@@ -47,7 +47,8 @@ def in_order(
     Args:
         job: The function to run. It need not be picklable, but payloads and results must be.
         items: Pairs of a context and a payload.
-        workers: The most workers to start. None is started if this is 1 or there is one item.
+        workers: The maximum number of workers to start. None is started if this is 1 or there is
+            one item.
 
     Raises:
         InputError: A worker died. An exception that `job` raises is passed on as it is.

@@ -15,9 +15,9 @@ from nli.errors import InputError
 class Settings(BaseModel):
     """An immutable group of settings that refuses unknown keys and values of the wrong type.
 
-    A subclass's validator reports a problem with two arguments, a key and the rest of a sentence
-    about it, as in `ValueError("window", "must be odd.")`. `checked` puts the section's name in
-    front, so that the user reads "model.window must be odd."
+    A subclass's validator reports a problem with two arguments, a key and the rest of an error
+    message about that key, as in `ValueError("window", "must be odd.")`. `checked` puts the
+    section's name in front, so that the user reads "model.window must be odd."
     """
 
     model_config = ConfigDict(strict=True, frozen=True, allow_inf_nan=False)

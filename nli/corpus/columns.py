@@ -1,7 +1,8 @@
 """Works out which column of a file holds the premise, the hypothesis, the label and so on.
 
-A column is what the file has, under any name. A field is what this package needs from it, under a
-fixed name: `premise`, `hypothesis`, `label`, `label_text` (the name of a numeric label), `pair_id`,
+A file's columns can have any names. This module matches them to fields, which are the fixed names
+that the rest of the code uses. For example, the column `sentence1` holds the field `premise`. The
+fields are `premise`, `hypothesis`, `label`, `label_text` (the name of a numeric label), `pair_id`,
 `genre`, `language` or `split`. The premise and the hypothesis are the pair's two passages.
 
 Column names are compared in lower case and without separators, so `Gold Label` equals `goldlabel`.
@@ -43,8 +44,10 @@ OTHER_FIELD_NAMES = {
     "language": ("langabv", "lang", "language"),
     "split": ("split", "semevalset"),
 }
-# `nli predict` writes its predictions in a column `label`. When it is run on its own output, it
-# renames the earlier predictions to `input_label`, then to `input_input_label`, and so on.
+# `nli predict` writes its predictions in a column `label`. If its input has a column of that name,
+# that column is renamed (by `_new_names` in `nli.inference.labelled_file`):
+# - Gold labels become `gold_label`, or `input_label` if the input has `gold_label` too.
+# - Predictions of an earlier run become `input_label`, then `input_input_label`, and so on.
 PREDICTION_NAME = re.compile("(?P<prefix>(?:input)*)label")
 
 
@@ -72,10 +75,11 @@ class Columns:
 
     Attributes:
         required: The fields that the file must have.
-        names: The column that the user named for a field. It takes priority over the usual names,
-            and must be in the file. In a file without a header, the names are `1`, `2` and so on.
-        remembered: The column that a field had in another file, such as the training file. It also
-            takes priority over the usual names, but may be absent.
+        names: Maps a field to the column name that the user gave for it, as in {"premise": "text"}.
+            That column must be in the file, and takes priority over columns with the usual names.
+            In a file without a header, the columns are called `1`, `2` and so on.
+        remembered: Maps a field to its column name in another file, such as the training file. That
+            column also takes priority over the usual names, but may be absent.
         encoding: The file's text encoding.
     """
 
@@ -102,7 +106,8 @@ class Columns:
             names[position] = ""  # So that no field can match this column.
         if predictions and {"inputlabel", "goldlabel"} <= set(names):
             # The input of `nli predict` had both `gold_label` and `label`, and the latter was
-            # renamed to make room for the predictions. Let it match under its original name.
+            # renamed to make room for the predictions (see `PREDICTION_NAME`). Let that column
+            # match under its original name.
             names[names.index("inputlabel")] = "label"
 
         by_field = self._find_custom_columns(names, has_predictions=bool(predictions))
@@ -139,8 +144,8 @@ class Columns:
             place: The file's name, for error messages.
 
         Raises:
-            InputError: If a field in `required` or `names` is missing, or if two columns have the
-                name of the premise, the hypothesis or the label.
+            InputError: If a field in `required` or `names` is missing, or if the column chosen for
+                the premise, the hypothesis or the label has the same name as another column.
         """
         positions = self.find(header, first_row)
         for field_name in (*self.required, *self.names):
@@ -169,8 +174,11 @@ class Columns:
     def is_row(self, header: Sequence[str], cells: Sequence[str]) -> bool:
         """Return whether `cells` look like a whole pair under `header`.
 
-        Without a label column, the right number of cells is enough. With one, both passages must
-        also have several words, or else the label's cell or the last cell must look like a label.
+        Without a label column, they do if there is one cell for each column. With a label column,
+        they do in either of these cases:
+
+        - There is one cell for each column, and both passages have several words.
+        - The cell in the label column, or the last cell, looks like a label.
         """
         by_field = self.find(header).by_field
         has_all_cells = len(cells) == len(header)
@@ -195,7 +203,8 @@ class Columns:
         expected = " and ".join(self.names.get(side, side) for side in PASSAGE_FIELDS)
         raise InputError(
             f"{place} has no header with {expected}. It begins {_quote_cells(first_row)}. If those "
-            "are its columns, name yours with --column premise=... or data.columns.premise. If it "
+            "are its columns, say which is which with --column premise=NAME, or with the setting "
+            "data.columns.premise in params.yaml, and likewise for the hypothesis. If the file "
             "has no header, give the columns by number: --column premise=1 --column hypothesis=2 "
             "--column label=3, or data.columns as {premise: 1, hypothesis: 2, label: 3}."
         )
@@ -206,7 +215,7 @@ class Columns:
         for field_name, custom_name in self.custom_names.items():
             name = normalize_name(custom_name)
             if has_predictions and name == "label" and "label" not in names:
-                name = "goldlabel"  # `nli predict` renames its input's `label` to `gold_label`.
+                name = "goldlabel"  # `nli predict` renamed it; see `PREDICTION_NAME`.
             if name and name in names:
                 by_field[field_name] = names.index(name)
         return by_field
@@ -230,7 +239,8 @@ class Columns:
             missing = f"column for the {field_name}"
         return InputError(
             f"{place} has no {missing}. Its columns are {_quote_cells(header)}. "
-            f"Name yours with --column {field_name}=... or data.columns.{field_name}."
+            f"Say which one to use with --column {field_name}=NAME, or with the setting "
+            f"data.columns.{field_name} in params.yaml."
         )
 
 
@@ -275,7 +285,8 @@ def _find_prediction_columns(names: list[str], first_row: Sequence[object]) -> l
     position_by_name = {}
     for position, name in enumerate(names):
         if match := PREDICTION_NAME.fullmatch(name):
-            # The first row's value supplies one label of a model that has classes of its own.
+            # The model may have classes other than NLI's, such as "yes" and "no". So also look for
+            # the probability of this column's label in the first row: `p_yes` if it is "yes".
             labels = [*NLI_LABELS, *map(str, first_row[position : position + 1])]
             probability_names = ["probabilities"]
             probability_names += [

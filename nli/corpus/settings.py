@@ -103,7 +103,7 @@ class DataSettings(Settings):
         try:
             io.TextIOWrapper(io.BytesIO(), name)
         except LookupError:
-            # `Settings` expects a nested key (none here), then the rest of a sentence about it.
+            # `Settings` expects a nested key (none here), then the rest of the error message.
             raise ValueError("", f"is {name!r}. Use one such as utf-8, cp1252 or utf-16.") from None
         return name
 

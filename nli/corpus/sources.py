@@ -20,7 +20,7 @@ from nli.corpus.settings import DataSettings
 from nli.corpus.user_corpus import read_folder
 from nli.errors import InputError
 
-# The most training pairs that are set aside for validation when `data.holdout` is not set.
+# At most this many training pairs are set aside for validation when `data.holdout` is not set.
 MAX_DEFAULT_VALIDATION_PAIRS = 5000
 
 

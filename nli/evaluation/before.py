@@ -1,4 +1,4 @@
-"""Comparing a fine-tuned model with its *start*, which is the model that it was made from."""
+"""Comparing a fine-tuned model with the starting model, which is the one that was fine-tuned."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,22 +11,22 @@ from nli.evaluation.scores import scores
 
 
 def can_compare(match: LabelMatch) -> bool:
-    """Whether the start, with the old labels of `match`, can be scored on its new labels."""
+    """Whether the starting model, whose labels are `match.old`, can be scored on `match.new`."""
     return all(match.rows) or all(can_score(label, match.old) for label in match.new)
 
 
 def before_and_after(
     match: LabelMatch, gold: Sequence[str], before: np.ndarray, after: np.ndarray
 ) -> dict[str, float]:
-    """Return the start's accuracy on a split, to add to that split's metrics.
+    """Return the starting model's accuracy on a split, to add to that split's metrics.
 
-    If the start cannot tell two of the new labels apart, both models are scored on the easier task
-    of entailment against non-entailment.
+    If the starting model cannot tell two of the new labels apart, both models are scored on the
+    easier task of entailment against non-entailment.
 
     Args:
-        match: How the start's labels correspond to those of the new model.
+        match: How the starting model's labels correspond to those of the new model.
         gold: Each pair's gold label.
-        before: [pairs, old labels] The start's probabilities.
+        before: [pairs, old labels] The starting model's probabilities.
         after: [pairs, new labels] The new model's probabilities.
     """
     if not match.shares_rows:
@@ -42,7 +42,7 @@ def before_and_after(
 
 
 def comparison(metrics: dict[str, Any]) -> str:
-    """Return a clause on the start's accuracy in a split's `metrics`, or "" if it has none."""
+    """Return a phrase with the accuracy before fine-tuning, or "" if `metrics` lacks it."""
     if "accuracy_before" in metrics:
         return f", from {metrics['accuracy_before']:.1%} before fine-tuning"
     if "two_way_accuracy" in metrics:
@@ -54,7 +54,7 @@ def comparison(metrics: dict[str, Any]) -> str:
 
 
 def warning_if_worse(dev: Sequence[dict[str, Any]], start: str) -> str | None:
-    """Return a warning if the `dev` splits' metrics show a loss against the model named `start`."""
+    """Return a warning if `dev`'s metrics are worse than those of the starting model `start`."""
     for key, task in ("accuracy", ""), ("two_way_accuracy", ", as entailment or not"):
         if scored := [split for split in dev if f"{key}_before" in split]:
             pairs = sum(split["pairs"] for split in scored)
@@ -64,7 +64,8 @@ def warning_if_worse(dev: Sequence[dict[str, Any]], start: str) -> str | None:
             )
             if after < before:
                 return (
-                    f"Warning: the saved model is worse on dev than its start{task}: {after:.1%} "
-                    f"against {before:.1%}. Use {start} itself, or train on more pairs."
+                    f"Warning: the saved model is worse on dev than its starting model{task}: "
+                    f"{after:.1%} against {before:.1%}. "
+                    f"Use {start} itself, or train on more pairs."
                 )
     return None

@@ -28,7 +28,7 @@ from nli.text.edits.make import KINDS, Edit, make_edits
 from nli.text.syntax.parsers import fetch_parser
 
 BUILT_IN = Path(__file__).with_name("sentences.txt")
-MOST_SENTENCES = 5000  # Of a longer file, a seeded sample of this size is edited.
+MAX_SENTENCES = 5000  # If there are more, only a random sample of this size is edited.
 
 
 def check_checkable(model: Model) -> None:
@@ -45,7 +45,7 @@ def read_sentences(file: Path, options: ReadOptions, model: Model) -> list[str]:
 
     Args:
         file: A file of pairs, or a text file with a sentence on each line.
-        options: What the user says about the file.
+        options: How to read the file, such as its column names and text encoding.
         model: The model to check, which gives the defaults for `options`.
     """
     if _is_plain_text(file, options):
@@ -78,7 +78,7 @@ def edits_of(sentences: Sequence[str], size: int, seed: int, downloads: Path | N
     """
     download = DownloadSettings(folder=str(downloads) if downloads else None)
     parser = fetch_parser("spacy", download).load()
-    sample = Random(seed).sample(sentences, min(len(sentences), MOST_SENTENCES))
+    sample = Random(seed).sample(sentences, min(len(sentences), MAX_SENTENCES))
     # Each copy of a parse is one attempt at an edit, so a short list is repeated.
     attempts = parser.parse(sample) * math.ceil(4 * size / max(len(sample), 1))
     if not (edits := make_edits(attempts, size - size % 2, seed)):

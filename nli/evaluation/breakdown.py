@@ -13,7 +13,8 @@ from typing import Any
 PredictionColumns = Mapping[str, Iterable[Any]]
 
 # The ways to group pairs. Each maps to the column that names the groups that a pair belongs to.
-# Official tags come with MultiNLI, and rule-derived tags come from `phenomena.py`.
+# A tag names a linguistic phenomenon, such as negation. Official tags come with MultiNLI, and
+# rule-derived tags come from `phenomena.py`.
 GROUPING_COLUMNS = {"genre": "genre", "official tag": "tags", "rule-derived tag": "rule_tags"}
 
 # The group names that may be written to metrics files, which are committed to git. Any other name

@@ -47,7 +47,7 @@ class Comparison:
         self.costs: dict[str, dict[str, Any]] = {}
 
     def add(self, runner: Runner) -> None:
-        """Predict every pair with `runner`. Its speed includes parsing, and not loading."""
+        """Predict every pair with `runner`. The recorded time includes parsing, but not loading."""
         model, source = runner.model, self.source
         model.probabilities([WARM_UP])
         start = time.perf_counter()

@@ -113,7 +113,7 @@ def _f1_by_label(confusion: np.ndarray, labels: Sequence[str]) -> dict[str, floa
 
 
 def _calibration_error(confidence: np.ndarray, is_correct: np.ndarray) -> float:
-    """Return the gap between confidence and accuracy in each bin, averaged by the bins' sizes."""
+    """Return the bins' gaps between confidence and accuracy, as a mean weighted by bin size."""
     bins = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
     summed_gaps = np.bincount(bins, weights=confidence - is_correct)
     return float(np.abs(summed_gaps).sum() / len(confidence))

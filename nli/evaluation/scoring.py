@@ -12,7 +12,7 @@ from nli.evaluation.scores import accuracy, is_right, scores
 from nli.inference.runner import Runner
 from nli.inference.source import PairSource
 
-MOST_GROUPS = 1000
+MAX_GROUPS = 1000
 
 
 def score(runner: Runner, source: PairSource, by: Sequence[str] = ()) -> dict[str, Any]:
@@ -34,7 +34,7 @@ def score(runner: Runner, source: PairSource, by: Sequence[str] = ()) -> dict[st
     probabilities = np.array(flat_probabilities).reshape(len(gold), -1)
     result = {"model": runner.model.name} | scores(gold, probabilities, labels)
     result["unlabelled"] = source.size - source.labelled_size
-    if flagged := source.languages.flagged:
+    if flagged := source.languages.not_english:
         result["not_english"] = len(flagged)
     if runner.translator:
         result["translation_faults"] = faults
@@ -53,9 +53,9 @@ def _groups(source: PairSource, column: str) -> dict[str, list[int]]:
     for index, pair in enumerate(source.labelled()):
         value = pair.values.get(column)
         members["" if value is None else str(value).strip()].append(index)
-        if len(members) > MOST_GROUPS:
+        if len(members) > MAX_GROUPS:
             raise InputError(
-                f"{pair.place}: {column!r} has more than {MOST_GROUPS:,} different values. "
+                f"{pair.place}: {column!r} has more than {MAX_GROUPS:,} different values. "
                 "Group by a column that has fewer."
             )
     return dict(sorted(members.items(), key=lambda group: -len(group[1])))

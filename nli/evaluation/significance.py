@@ -36,7 +36,7 @@ def compare(
 
     - The variance due to the test pairs. Pairs that share a premise are not independent, so they
       count as one observation.
-    - The variance between seeds, pooled over all the models that were trained with several.
+    - The variance between seeds, pooled over all the models that were trained with several seeds.
 
     The noise that a seed adds to single pairs is in both parts, so the test is conservative.
 

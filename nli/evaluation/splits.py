@@ -70,7 +70,9 @@ def prediction_table(
 
 
 def figures(name: str, predictions: pa.Table, model_labels: Sequence[str]) -> Figures:
-    """Score one split. The results go into git, so a user's own genres and tags are left out.
+    """Score one split, overall and by genre and linguistic phenomenon.
+
+    The results go into git, so any group whose name comes from a user's own data is left out.
 
     Args:
         name: The split's name.
@@ -102,14 +104,14 @@ def figures(name: str, predictions: pa.Table, model_labels: Sequence[str]) -> Fi
 
 
 def summary(metrics: dict[str, Any]) -> dict[str, Any]:
-    """Return the few of all splits' `metrics` that DVC shows. XNLI gets its languages' mean."""
+    """Return the few `metrics` that DVC shows. XNLI's is the mean over its languages."""
     names = [name for name in metrics if name != TRAIN and not name.startswith("xnli_")]
     headline = {name: {"accuracy": metrics[name]["accuracy"]} for name in names}
     if xnli := [metrics[name]["accuracy"] for name in metrics if name.startswith("xnli_test")]:
         headline["xnli_test"] = {"accuracy": float(np.mean(xnli))}
     for name in validation_splits(names):
-        # This split chose the best epoch, so its score is optimistic. The metric's own name says
-        # so, which no view of the metrics can then leave out.
+        # This split chose the best epoch, so its score is optimistic. That warning is part of the
+        # metric's name, so that it appears wherever the metric is shown.
         headline[name] = {"best_epoch_accuracy": headline[name]["accuracy"]}
     return headline
 

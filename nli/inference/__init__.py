@@ -7,6 +7,6 @@ A prediction takes three steps:
    `nli.text.encode_pairs`, which parses them and looks up their words.
 3. **Run.** The model's network gives probabilities.
 
-`runner.py` takes any number of pairs through steps 2 and 3, a bounded part at a time. Start there.
+`runner.py` takes any number of pairs through steps 2 and 3, in chunks of limited size. Start there.
 `labelled_file.py` writes the answers, and `explain/` shows how a model reached them.
 """

@@ -19,7 +19,7 @@ PREDICTION_COLUMN = re.compile(r"(input_)*(label|probabilities|p_.+)", re.IGNORE
 def write_predictions(
     runner: Runner, source: PairSource, output: BinaryIO, output_format: str
 ) -> None:
-    """Predict every pair, and write its own columns followed by those of the prediction.
+    """Predict every pair, and write its input columns followed by the prediction's columns.
 
     Args:
         runner: The loaded model.
@@ -33,7 +33,7 @@ def write_predictions(
     added |= dict.fromkeys(probability_columns, "float32")
     if runner.translator:
         added |= {f"translation_{part}": "string" for part in (*PASSAGE_FIELDS, "fault")}
-    if source.languages.flagged:
+    if source.languages.not_english:
         added["not_english"] = "bool"
     new_names = _new_names(source, {*added, "probabilities"})
     kept = {new_names[name]: kind for name, kind in _column_types(source).items()}
@@ -57,7 +57,7 @@ def write_predictions(
 
 
 def _column_types(source: PairSource) -> dict[str, ColumnType]:
-    """A Parquet file's columns keep their types. Any other's follow from the values in them."""
+    """A Parquet file's columns keep their types. Other files' types follow from the values."""
     declared = {}
     if isinstance(source.content, Path) and suffix_of(source.content) == ".parquet":
         import pyarrow.parquet as pq  # It is slow to import.
@@ -71,6 +71,7 @@ def _new_names(source: PairSource, taken: set[str]) -> dict[str, str]:
 
     A gold `label` becomes `gold_label`, and any other name that is taken gets `input_` before it.
     The columns of an earlier prediction all get the same prefix, so they still belong together.
+    `nli.corpus.columns` recognises these names when the output is read again.
     """
     names, first_row = list(source.column_kinds), next(source.pairs()).values
     earlier_at = source.columns.find(names, [first_row.get(name) for name in names]).predictions

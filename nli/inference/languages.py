@@ -12,18 +12,18 @@ class LanguageCheck:
     """Collects the signs of another language in the pairs of one file, list or request.
 
     Args:
-        language: The language that the user named, if any. Pairs that are named as English are
-            never refused for how they look, since the detector can be wrong about names and about
-            very short texts.
+        language: The language that the user named, if any. If the user named English, no pair is
+            refused for looking foreign, since the detector can be wrong about names and about very
+            short texts.
 
     Attributes:
-        flagged: The indices of the pairs that do not look like English, but that the model will
-            read as English. It is filled by `judge`.
+        not_english: The indices of the pairs that do not look like English, but that the model will
+            read as English. `check_readable_by` fills this set.
     """
 
     def __init__(self, language: str | None) -> None:
         self.language = language and language_code(language)
-        self.flagged: set[int] = set()
+        self.not_english: set[int] = set()
         self._pair_count = 0
         self._foreign: set[int] = set()
         self._first_foreign_place = ""
@@ -39,7 +39,7 @@ class LanguageCheck:
             self._first_foreign_place = self._first_foreign_place or record.place
         self._pair_count += 1
 
-    def judge(self, model: Model) -> str | None:
+    def check_readable_by(self, model: Model) -> str | None:
         """Refuse the pairs if `model` cannot read them, or return a note for the user, if any."""
         reads_any_language = not (model.english_only or self.language)
         if self._conflict and not reads_any_language:
@@ -56,7 +56,7 @@ class LanguageCheck:
                 f"{finding}. {model.name} reads only English, so {TRANSLATE}. "
                 "If the text is English, give --language en."
             )
-        self.flagged = self._foreign
+        self.not_english = self._foreign
         return (
             f"{finding}. The answers to such pairs are marked not_english, and cannot be trusted."
         )

@@ -45,24 +45,24 @@ class LabelFilter(NamedTuple):
         return ", ".join(f"{name} {label}" for name, label in self._asdict().items() if label)
 
 
-def select(runner: Runner, source: PairSource, most: int, wanted: LabelFilter) -> Selection:
+def select(runner: Runner, source: PairSource, max_pairs: int, wanted: LabelFilter) -> Selection:
     """Explain the most confident errors if there are gold labels, and otherwise the first pairs.
 
     Args:
         runner: The loaded model.
         source: The pairs to choose from.
-        most: The largest number of pairs to explain.
+        max_pairs: The largest number of pairs to explain.
         wanted: The labels to keep. If it names both, the pairs need not be errors.
     """
     if source.labelled_size:
-        title, pairs = _most_confident(runner, source, most, wanted)
+        title, pairs = _most_confident(runner, source, max_pairs, wanted)
     elif wanted.predicted:
         predictions = runner.predictions(source.pairs())
         matches = (pair for pair, answer in predictions if _matches(wanted.predicted, answer.label))
-        pairs = list(islice(matches, most))
+        pairs = list(islice(matches, max_pairs))
         title = f"The first {len(pairs):,} pairs that are {wanted}"
     else:
-        pairs = list(islice(source.pairs(), most))
+        pairs = list(islice(source.pairs(), max_pairs))
         title = ""
         if len(pairs) < source.size:
             title = f"The first {len(pairs):,} of {source.size:,} pairs"
@@ -74,9 +74,9 @@ def select(runner: Runner, source: PairSource, most: int, wanted: LabelFilter) -
 
 
 def _most_confident(
-    runner: Runner, source: PairSource, most: int, wanted: LabelFilter
+    runner: Runner, source: PairSource, max_pairs: int, wanted: LabelFilter
 ) -> tuple[str, list[InputPair]]:
-    """Return a title, and the wanted labelled pairs on which the model is most confident."""
+    """Return a title, and the model's most confident pairs among those that `wanted` allows."""
     errors_only, match_count = not all(wanted), 0
 
     def matches() -> Iterator[tuple[float, InputPair]]:
@@ -88,7 +88,7 @@ def _most_confident(
                 match_count += 1
                 yield answer.probabilities[answer.label], pair
 
-    pairs = [pair for _, pair in heapq.nlargest(most, matches(), key=lambda match: match[0])]
+    pairs = [pair for _, pair in heapq.nlargest(max_pairs, matches(), key=lambda match: match[0])]
     kind = str(wanted)
     if errors_only:
         kind = f"errors with {wanted}" if any(wanted) else "errors"
@@ -99,5 +99,5 @@ def _most_confident(
 
 
 def _matches(wanted: str | None, label: str) -> bool:
-    """Non-entailment matches both neutral and contradiction."""
+    """Return whether `label` is `wanted`. Non-entailment matches neutral and contradiction."""
     return wanted is None or collapse_label(wanted, [label]) == collapse_label(label, [wanted])

@@ -53,7 +53,7 @@ def input_pair(premise: Any, hypothesis: Any, place: str) -> InputPair:
 
 
 class ReadOptions(NamedTuple):
-    """What the user says about some pairs. What is left out is as in the model's own corpus.
+    """How to read some pairs. An omitted option is taken from the model's training corpus.
 
     Attributes:
         columns: The user's name or number for each of our columns, such as {"premise": "text"}.
@@ -79,7 +79,7 @@ class PairSource:
     Args:
         content: A file, a table in memory, or one premise and hypothesis.
         model: The model that will read the pairs. It gives the defaults for `options`.
-        options: What the user says about the pairs.
+        options: How to read the pairs, such as their column names and text encoding.
         gold: Whether the pairs' labels are left unread, read if they are there, or required.
 
     Attributes:
@@ -112,7 +112,7 @@ class PairSource:
         self.meanings: dict[Any, str] = (
             labelling.resolve_meanings(model.labels) if labelling else {}
         )
-        if note := self.languages.judge(model):
+        if note := self.languages.check_readable_by(model):
             say(note)
         if labelling and labelling.used_order and not options.labels:
             say(f"Numbers are read as in training: --labels {','.join(labelling.order or ())}")
@@ -123,7 +123,7 @@ class PairSource:
         """Yield every pair, in order."""
         for index, (columns, written_label) in enumerate(self._rows):
             gold_label = self.meanings.get(written_label)
-            yield InputPair._make((*columns, gold_label, index in self.languages.flagged))
+            yield InputPair._make((*columns, gold_label, index in self.languages.not_english))
 
     def labelled(self) -> Iterator[InputPair]:
         """Yield the pairs that have a gold label, in order."""
@@ -189,7 +189,8 @@ def values_by_name(row: Row) -> dict[str, Any]:
     """Return the values of `row` by column name.
 
     A repeated name gets a number, and a blank value with no name is left out. A Parquet file may
-    have names for the numbers in a column. Other formats would lose those, so they get a column.
+    have names for the numbers in a column. Other formats would lose those names, so they are added
+    as a separate column.
     """
     named: dict[str, Any] = {}
     for index, name in enumerate(map(str.strip, row.header)):

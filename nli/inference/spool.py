@@ -1,4 +1,4 @@
-"""A list that can be far larger than memory, because all but its end is kept in a file."""
+"""A list that can be far larger than memory, because all but its last items are in a file."""
 
 import pickle
 import tempfile
@@ -15,8 +15,8 @@ ITEMS_IN_A_BLOCK = 2000
 class Spool:
     """Items are appended once, and can then be read in order any number of times.
 
-    The file has no name and only this process can read it, so nothing stays behind after a kill.
-    It is not made at all if the items fit in one block.
+    The file has no name and only this process can read it, so nothing stays behind if the process
+    is killed. The file is not created at all if the items fit in one block.
     """
 
     def __init__(self) -> None:

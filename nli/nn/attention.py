@@ -15,8 +15,9 @@ from nli.nn.packed import Grid, group_softmax, inner_products, mix
 
 SAME_WORD_COSINE = 0.9999  # two static vectors with a higher cosine count as the same word
 MIN_NORM = 1e-12  # so that a vector of zeros has a cosine of 0 with every vector
-# This is added to each presence before its logarithm is taken, so that the softmax is defined
-# even when every word of a passage is masked.
+# A word's presence is a multiplier that can mask the word (see `nli.nn.pushes`). This is added to
+# each presence before its logarithm is taken, so that the softmax is defined even when every word
+# of a passage is masked.
 PRESENCE_EPSILON = 1e-30
 
 

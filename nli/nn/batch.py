@@ -8,7 +8,8 @@ relation and its head is a triplet, so there is one triplet for each word.
 The CPU knows the size of every tensor in a batch beforehand, so building a batch never waits for
 the GPU. A batch may also be made larger than it needs to be, so that different batches have the
 same shapes. The extra items are padding. They belong to an empty pair at the end of the batch,
-called the filler, which has no label and therefore no effect on any gradient.
+called the filler, which has no label and therefore no effect on any gradient. Premises and
+hypotheses are in separate tensors, and each of those ends with its own padding.
 
 Shape letters: B pairs, N words, K distinct heads, E the width of the word vectors.
 """

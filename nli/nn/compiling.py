@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 MAX_COMPILED_SHAPES = 16
-MIN_COMPUTE_CAPABILITY = 7, 5  # of a GPU that we compile for
+MIN_COMPUTE_CAPABILITY = 7, 5  # the oldest kind of GPU for which a step is compiled
 
 
 def why_cannot_compile(device: torch.device) -> str | None:

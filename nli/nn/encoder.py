@@ -36,8 +36,9 @@ class TokenStates(NamedTuple):
 
     Attributes:
         states: [T, W] The last hidden state of each token.
-        text: [T] The text that each token comes from, as an index into the `first` texts followed
-            by the `second` texts of `Encoder.read`. It is -1 for a special token such as [CLS].
+        text: [T] The index of the text that each token comes from. `Encoder.read` takes two lists
+            of texts, `first` and `second`, and the index is into `[*first, *second]`. It is -1 for
+            a special token such as [CLS].
         span: [T, 2] Each token's start and end, as character offsets in that text.
         window_start: [windows] The index of each window's first token.
         window_text: [windows] The text that each window comes from, as an index into `first`.
@@ -83,9 +84,10 @@ class Encoder(nn.Module):
         return super().train(mode and not self.frozen)
 
     def save_layout(self, folder: Path) -> None:
-        """Save the tokenizer and the configuration in `folder`, for `load_encoder` to read.
+        """Save the encoder's layout, which means its tokenizer and configuration, in `folder`.
 
-        The weights are not saved here, because they are saved with the rest of the model's.
+        `load_encoder` rebuilds the encoder from that folder. The encoder's weights are not saved
+        here, because they are saved together with the rest of the model.
         """
         self.tokenizer.save_pretrained(folder)
         self.transformer.config.save_pretrained(folder)
@@ -102,8 +104,9 @@ class Encoder(nn.Module):
         texts = [*premises, *hypotheses]
         tokens = self.read(premises, hypotheses) if together else self.read(texts)
         token, word = _token_word_overlaps(tokens, texts)
-        # In the batch, padding words lie between the premises' words and the hypotheses' words.
-        # They are in no text, so shift the hypotheses' words past them.
+        # Each side of a batch ends with its own padding (see `nli.nn.batch`), so the rows to return
+        # are: premise words, padding, hypothesis words, padding. `word` counts only real words, so
+        # add the size of the premises' padding to the indices of the hypotheses' words.
         premise_words = sum(len(text.words) for text in premises)
         padding = len(batch.premise.vectors) - premise_words
         word = np.where(word < premise_words, word, word + padding)
@@ -115,8 +118,9 @@ class Encoder(nn.Module):
         """Run the transformer over some texts, and return the state of every subword token.
 
         Args:
-            first: The texts to read.
-            second: If given, a second text to read in the same sequence as each of `first`.
+            first: The texts to read, such as the premises.
+            second: If given, one more text for each of `first`, such as its hypothesis. The two
+                texts are read as one sequence.
         """
         encoded = self.tokenizer(
             [passage.text for passage in first],
@@ -157,28 +161,28 @@ class Encoder(nn.Module):
         return states.index_select(0, torch.tensor(np.flatnonzero(is_token), device=device))
 
 
-def load_encoder(source: str, frozen: bool, layout: Path | None = None) -> Encoder:
+def load_encoder(source: str, frozen: bool, saved_folder: Path | None = None) -> Encoder:
     """Load a pretrained encoder, or rebuild the one that a saved model holds.
 
     Args:
         source: The encoder's name on the Hugging Face hub, or its folder.
         frozen: Whether to keep its weights fixed in training.
-        layout: A folder that `Encoder.save_layout` wrote. If it is given, the encoder is built
-            from that folder with random weights, and the caller loads the saved weights.
+        saved_folder: A folder that `Encoder.save_layout` wrote. If it is given, the encoder is
+            built from that folder with random weights, and the caller loads the saved weights.
 
     Raises:
         InputError: The source cannot be loaded, or is not a BERT-like encoder.
-        OSError: The tokenizer's files are missing from `layout`.
+        OSError: The tokenizer's files are missing from `saved_folder`.
     """
     from transformers import AutoModel
 
-    name = str(layout or pinned_name(source, "encoder"))
-    if layout and not all((layout / file).is_file() for file in TOKENIZER_FILES):
-        # The caller puts this inside its own sentence about the damaged model folder.
+    name = str(saved_folder or pinned_name(source, "encoder"))
+    if saved_folder and not all((saved_folder / file).is_file() for file in TOKENIZER_FILES):
+        # This is only the end of an error message. The caller adds which model folder is damaged.
         raise OSError(f"its encoder needs the files {' and '.join(TOKENIZER_FILES)}")
     config = load_pretrained("AutoConfig", name, "encoder")
-    if layout:
-        tokenizer = _stored_tokenizer(layout, config)
+    if saved_folder:
+        tokenizer = _stored_tokenizer(saved_folder, config)
     else:
         tokenizer = load_tokenizer(name, "encoder", config)
     if config.is_encoder_decoder or tokenizer.pad_token_id is None or not tokenizer.is_fast:
@@ -189,20 +193,20 @@ def load_encoder(source: str, frozen: bool, layout: Path | None = None) -> Encod
     # Use plain attention. On passages this short, the CPU's fused attention kernel takes as long
     # as the whole rest of the transformer.
     options: dict[str, Any] = {"dtype": torch.float32, "attn_implementation": "eager"}
-    if layout:
+    if saved_folder:
         transformer = AutoModel.from_config(config, trust_remote_code=False, **options)
     else:
         transformer = load_model("AutoModel", name, "encoder", unused=["pooler"], **options)
     return Encoder(tokenizer, transformer, frozen)
 
 
-def _stored_tokenizer(layout: Path, config: Any) -> Any:
+def _stored_tokenizer(saved_folder: Path, config: Any) -> Any:
     """Load a saved model's tokenizer so that it behaves as it did in training.
 
     Models from release 0.3.0 and earlier were trained without the fixes that `correct_tokenizer`
     makes, so the fixes are applied only to a tokenizer that had them when it was saved.
     """
-    tokenizer = load_pretrained("AutoTokenizer", str(layout), "encoder")
+    tokenizer = load_pretrained("AutoTokenizer", str(saved_folder), "encoder")
     if was_corrected(tokenizer):
         correct_tokenizer(tokenizer, config)
     return tokenizer

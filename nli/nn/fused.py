@@ -24,7 +24,8 @@ LARGEST_COPY = 2**28
 # Up to this many multiplications, copying each cell's two vectors is faster than building a
 # sparse matrix of the cells.
 SMALL_GRID = 2**16
-# From this many items on, a method that takes longer to set up but less for each item pays off.
+# From this many items on, it pays to use a method that takes longer to set up but less time for
+# each item.
 LONG_LIST = 512
 
 # PyTorch warns once in each process that compressed sparse row (CSR) tensors are in beta. Users

@@ -4,11 +4,13 @@ This project calls such an attribution a "push", and shows it to users under tha
 computed for each triplet, which is a word together with its dependency relation and its head.
 
 Each triplet has a multiplier called its presence, which is 1 in normal use and 0 if the triplet
-is masked. A push is the derivative of a label's score with respect to that presence, taken at 1.
+is masked. A label's score is its logit minus the mean logit. A push is the derivative of that score
+with respect to the presence, taken at 1.
 
 In the RHD model, presence multiplies the triplet's weight in every attention step, and its vector
-in the final pooling. In the arcs model, the logits are a sum of one vote from each word and
-presence multiplies that vote, so the push is exactly the word's contribution to the score.
+in the final pooling. In the arcs model, the logits are a sum of one vote from each word (a vote has
+a number for each label), and presence multiplies that vote. So there a word's push is its vote
+minus that vote's mean over the labels, which is exactly the word's contribution to the score.
 """
 
 from typing import NamedTuple

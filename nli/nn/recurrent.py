@@ -17,7 +17,9 @@ from torch.nn.utils.rnn import PackedSequence
 from nli.nn import packed
 from nli.nn.batch import Runs, runs
 
-LANE_STEPS = 48  # the time steps to aim for in each lane, unless a passage is longer than this
+# On a CPU, several passages are joined into one input sequence, called a lane (see
+# `_run_in_lanes`). A lane has about this many time steps, unless a single passage is longer.
+LANE_STEPS = 48
 CLOSED_GATE = -1e4  # a gate with this input outputs exactly 0
 
 

@@ -9,8 +9,9 @@ from torch import Tensor, nn
 from nli.core.progress import progress_bar
 from nli.nn.batch import Dataset
 
-# The largest total `Dataset.cost` of a batch on a CPU, where larger batches are no faster. The
-# cost of a pair is roughly its premise's length times its hypothesis's length.
+# These two limit the size of a batch for prediction: the costs of its pairs may add up to at most
+# this much. A pair's cost (`Dataset.cost`) measures the memory that it needs, and is roughly its
+# premise's length times its hypothesis's length. On a CPU, larger batches are no faster.
 CPU_BUDGET = 8000
 GPU_BUDGET = 8 * CPU_BUDGET
 MAX_BATCHES_WITHOUT_PROGRESS_BAR = 50

@@ -15,8 +15,9 @@ IGNORE_CORPUS = "# Your corpus stays out of git.\n*\n!*/\n!.gitignore\n!*.dvc\n"
 def keep_out_of_git(folder: Path) -> None:
     """Make git ignore the user's data in `folder`, and warn if git already tracks some of it.
 
-    `dvc exp run` commits every file of a stage's dependencies that git does not ignore. This does
-    nothing if `folder` is outside the repository of the current folder.
+    `dvc exp run` commits every file of a stage's dependencies that git does not ignore. Only the
+    git repository that contains the working directory is examined. If `folder` lies outside that
+    repository, experiments cannot commit its files, and this function does nothing.
     """
     if not (folder.is_dir() and shutil.which("git")):
         return

@@ -26,10 +26,10 @@ from nli.inference.languages import LanguageCheck
 from nli.inference.runner import Prediction, Runner
 from nli.inference.source import InputPair, input_pair
 from nli.serve.batcher import Batcher, QueueFull
-from nli.serve.guard import MOST_BYTES, Guard
+from nli.serve.guard import MAX_REQUEST_BYTES, Guard
 
-MOST_PREDICTED, MOST_EXPLAINED = 1000, 10  # The largest number of pairs in one request.
-QUEUE = 4  # The queue has room for this many of the largest requests.
+MAX_PAIRS_TO_PREDICT, MAX_PAIRS_TO_EXPLAIN = 1000, 10  # The largest number of pairs in one request.
+QUEUED_REQUESTS = 4  # Each queue has room for this many requests of the largest size.
 BODY_HINT = 'Send a list such as [{"premise": "...", "hypothesis": "..."}], as application/json.'
 
 
@@ -39,7 +39,8 @@ class RequestPair(BaseModel):
     Attributes:
         premise: The passage that is taken to be true.
         hypothesis: The passage that is judged against it.
-        language: If given, it must be the server's language, unless the model is a hub classifier.
+        language: The pair's language. If given, it must match the server's `--language`, or be
+            English without that option. A Hugging Face classifier served without it accepts any.
     """
 
     premise: str
@@ -79,18 +80,28 @@ def create_app(runner: Runner, local: bool = True) -> FastAPI:
         return (prediction for _, prediction in runner.predictions(pairs))
 
     thread = ThreadPoolExecutor(1)  # The parsers are not thread-safe.
-    predicting = Batcher(predictions, thread, QUEUE * MOST_PREDICTED, QUEUE * MOST_BYTES)
-    explaining = Batcher(runner.explanations, thread, QUEUE * MOST_EXPLAINED, QUEUE * MOST_BYTES)
+    predicting = Batcher(
+        predictions,
+        thread,
+        QUEUED_REQUESTS * MAX_PAIRS_TO_PREDICT,
+        QUEUED_REQUESTS * MAX_REQUEST_BYTES,
+    )
+    explaining = Batcher(
+        runner.explanations,
+        thread,
+        QUEUED_REQUESTS * MAX_PAIRS_TO_EXPLAIN,
+        QUEUED_REQUESTS * MAX_REQUEST_BYTES,
+    )
 
     @app.post("/predict")
     async def predict(pairs: Pairs) -> list[Prediction]:
         """Return a label and probabilities for each pair, in order."""
-        return await predicting.answer(_checked(pairs, MOST_PREDICTED, runner))
+        return await predicting.answer(_checked(pairs, MAX_PAIRS_TO_PREDICT, runner))
 
     @app.post("/explain", response_model=list[Explanation])
     async def explain(pairs: Pairs, format: Literal["json", "html"] = "json") -> Response:
         """Return each pair's trees, alignment and word scores, or a page that draws them."""
-        explanations = await explaining.answer(_checked(pairs, MOST_EXPLAINED, runner))
+        explanations = await explaining.answer(_checked(pairs, MAX_PAIRS_TO_EXPLAIN, runner))
         if format == "html":
             return HTMLResponse(await run_in_threadpool(render_page, Selection("", explanations)))
         return await run_in_threadpool(lambda: _json(list(map(asdict, explanations))))
@@ -107,11 +118,11 @@ def create_app(runner: Runner, local: bool = True) -> FastAPI:
     return app
 
 
-def _checked(given: list[RequestPair], most: int, runner: Runner) -> list[InputPair]:
-    """Clean and check a request's pairs, of which there may be at most `most`."""
-    if len(given) > most:
+def _checked(given: list[RequestPair], max_pairs: int, runner: Runner) -> list[InputPair]:
+    """Clean and check a request's pairs, of which there may be at most `max_pairs`."""
+    if len(given) > max_pairs:
         raise HTTPException(
-            413, f"{len(given):,} pairs are more than {most:,}. Send fewer at once."
+            413, f"{len(given):,} pairs are more than {max_pairs:,}. Send fewer at once."
         )
     languages = LanguageCheck(runner.language)
     pairs = []
@@ -120,8 +131,8 @@ def _checked(given: list[RequestPair], most: int, runner: Runner) -> list[InputP
         record = Record(pair.place, Row(number, (), ()), vars(sent))
         languages.add(record, pair.premise, pair.hypothesis)
         pairs.append(pair)
-    languages.judge(runner.model)
-    for index in languages.flagged:
+    languages.check_readable_by(runner.model)
+    for index in languages.not_english:
         pairs[index] = pairs[index]._replace(not_english=True)
     return pairs
 

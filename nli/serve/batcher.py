@@ -14,7 +14,7 @@ class QueueFull(Exception):
 
 
 class WaitingRequest(NamedTuple):
-    """A request's `pairs`, and the future through which their `answers` reach it."""
+    """A request's `pairs`, and the future `answers` that will receive the model's results."""
 
     pairs: list[InputPair]
     answers: asyncio.Future[list[Any]]
@@ -27,20 +27,20 @@ class Batcher:
 
     Args:
         job: A function that gives one answer for each pair in a list.
-        thread: The executor to run it in, so that the event loop stays free.
-        most_pairs: The largest number of pairs that may be waiting or running.
-        most_characters: The same limit, in characters.
+        thread: The executor to run `job` in, so that the event loop stays free.
+        max_pairs: The largest number of pairs that may be waiting or running.
+        max_characters: The largest total number of characters in those pairs.
     """
 
     def __init__(
         self,
         job: Callable[[list[InputPair]], Iterable[Any]],
         thread: Executor,
-        most_pairs: int,
-        most_characters: int,
+        max_pairs: int,
+        max_characters: int,
     ) -> None:
         self.job, self.thread = job, thread
-        self.free_pairs, self.free_characters = most_pairs, most_characters
+        self.free_pairs, self.free_characters = max_pairs, max_characters
         self.waiting: list[WaitingRequest] = []
         self.running: asyncio.Task[None] | None = None
 
@@ -72,8 +72,8 @@ class Batcher:
             loop = asyncio.get_running_loop()
             answers = iter(await loop.run_in_executor(self.thread, lambda: list(self.job(pairs))))
         except Exception as error:
-            # Only the client that sent a bad pair may hear of it, so the batch is halved until
-            # that client's request is alone.
+            # One bad pair fails the whole batch, but only the client that sent the pair should get
+            # the error. So the batch is halved and run again until that request is alone.
             if isinstance(error, InputError) and len(batch) > 1:
                 for half in batch[: len(batch) // 2], batch[len(batch) // 2 :]:
                     await self._run(half)

@@ -8,8 +8,8 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-MOST_BYTES = 1_000_000
-TOO_LARGE = f"The request has more than {MOST_BYTES:,} bytes. Send fewer pairs at once."
+MAX_REQUEST_BYTES = 1_000_000
+TOO_LARGE = f"The request has more than {MAX_REQUEST_BYTES:,} bytes. Send fewer pairs at once."
 
 
 def is_loopback(host: str) -> bool:
@@ -24,7 +24,7 @@ class Guard:
     """Checks each request before the application sees it.
 
     Any web page can send requests to a server on a loopback address, and by DNS rebinding can even
-    read the answers. So such a server checks the `Host` and `Origin` headers.
+    read the answers. A server on such an address therefore checks the `Host` and `Origin` headers.
 
     Args:
         app: The application to protect.
@@ -45,7 +45,7 @@ class Guard:
             """A body that comes in chunks has no stated length, so its bytes are counted."""
             nonlocal size
             message = await receive()
-            if (size := size + len(message.get("body", b""))) > MOST_BYTES:
+            if (size := size + len(message.get("body", b""))) > MAX_REQUEST_BYTES:
                 raise HTTPException(413, TOO_LARGE)
             return message
 
@@ -57,6 +57,6 @@ class Guard:
             return 403, "This server answers only as localhost. To open it to others, give --host."
         if self.local and origin not in (None, f"http://{host}"):
             return 403, "This server does not answer the pages of other sites."
-        if int(headers.get("content-length", 0)) > MOST_BYTES:
+        if int(headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
             return 413, TOO_LARGE
         return None

@@ -10,14 +10,14 @@ from nli.inference.runner import Runner
 from nli.serve.app import create_app
 from nli.serve.guard import is_loopback
 
-MOST_CONNECTIONS = 512  # Each may hold a request's body in memory. Any more get status 503.
+MAX_CONNECTIONS = 512  # Each may hold a request's body in memory. Further ones get status 503.
 
 
 def bind(host: str, port: int) -> socket.socket:
     """Return a socket that listens on `host` and `port`. Do this before loading the model."""
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        listener = socket.create_server(address, family=family, backlog=MOST_CONNECTIONS)
+        listener = socket.create_server(address, family=family, backlog=MAX_CONNECTIONS)
     except OSError as error:
         cause = str(error.strerror).partition(" (")[0]
         raise InputError(
@@ -35,5 +35,5 @@ def serve(runner: Runner, listener: socket.socket) -> None:
     say(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port}")
     if not local:
         say("Whoever can reach this address can use it: there is no password or encryption.")
-    config = uvicorn.Config(app, log_level="warning", limit_concurrency=MOST_CONNECTIONS)
+    config = uvicorn.Config(app, log_level="warning", limit_concurrency=MAX_CONNECTIONS)
     uvicorn.Server(config).run([listener])

@@ -23,8 +23,8 @@ def assemble(
         features: The split "train" is trained on, and the others choose the best epoch.
         description: The model to train.
         settings: The `train` section of params.yaml.
-        start: A model to fine-tune. If it has an output for every label, it competes with the
-            epochs as epoch 0.
+        start: A model to fine-tune. If that starting model has an output for every label, it is
+            scored as epoch 0, and is kept if no later epoch does better.
     """
     device = best_device()
     splits = {

@@ -1,7 +1,8 @@
 """Calibrates a model's probabilities by temperature scaling (Guo et al. 2017).
 
-The temperature is folded into the output layer's weights, so prediction needs no extra step. It
-changes how confident the model is, but never which label it predicts.
+The logits are divided by one number, the temperature. That division is folded into the output
+layer's weights, so prediction needs no extra step. It changes how confident the model is, but never
+which label it predicts.
 """
 
 from collections.abc import Sequence

@@ -20,7 +20,10 @@ RENDEZVOUS = "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr
 
 
 def check_devices(devices: int) -> None:
-    """Raise `InputError` if this machine has fewer than `devices` GPUs, or cores if it has none."""
+    """Raise `InputError` if this machine has fewer than `devices` GPUs.
+
+    On a machine with no GPU, its CPU cores are counted instead.
+    """
     gpus = gpu_count()
     available, kind = (gpus, "GPUs") if gpus else (usable_cores(), "cores and no GPU")
     if devices > available:

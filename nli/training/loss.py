@@ -18,7 +18,9 @@ from nli.text.arrays import NO_LABEL, NOT_FIRST
 Loss = Callable[[Tensor, Batch], Tensor]
 
 TEACHER_WEIGHT = 0.7  # the weight of the distillation term; the gold label has the rest
-TEMPERATURE = 2  # softens both the teacher's and the student's probabilities in distillation
+# In distillation, the logits of both the teacher and the student (the model being trained) are
+# divided by this number, which makes their probabilities more even.
+TEMPERATURE = 2
 
 
 def gold_loss(logits: Tensor, batch: Batch) -> Tensor:

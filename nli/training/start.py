@@ -1,4 +1,4 @@
-"""Fine-tuning: making a new network from the *start*, the model that `train.start` names."""
+"""Fine-tuning: making a new network from the starting model, which `train.start` names."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ from nli.text.arrays import Features
 
 
 def describe_fine_tuned(start: Model, features: Features, dropout: float) -> Description:
-    """Describe the model that fine-tuning will make. Its card goes on to credit the start.
+    """Describe the model that fine-tuning will make. Its card will credit the starting model.
 
     Args:
         start: The model to fine-tune, which gives the architecture.
@@ -33,8 +33,8 @@ def build_from_start(start: Model, description: Description) -> tuple[nn.Module,
     """Build the network in `description`, and copy the weights of `start` into it.
 
     Returns:
-        The network, and whether the start gave it a trained output for every label. A label that
-        the start lacks gets a new, random row of the output layer.
+        The network, and whether the starting model had a trained output for every label. A label
+        that the starting model lacks gets a new, random row of the output layer.
     """
     origin = start.starting_point()
     module = build_module(description, origin.encoder_layout)

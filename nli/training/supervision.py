@@ -15,7 +15,8 @@ import pyarrow as pa
 from nli.corpus.roles import EDITS, NEAR_MISSES, TRAINING_SPLITS
 from nli.text.arrays import EDIT, NEAR_MISS, WRITTEN
 
-# The value of `Arrays.source` for each split of generated pairs. All other splits have WRITTEN.
+# The value of `Arrays.source` for each split of generated pairs. All other splits have `WRITTEN`,
+# which marks pairs that come from a corpus.
 SOURCES = {EDITS: EDIT, NEAR_MISSES: NEAR_MISS}
 
 

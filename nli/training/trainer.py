@@ -37,7 +37,8 @@ class History:
     Attributes:
         step: The number of optimizer steps taken so far.
         seconds: The time spent so far, including that before any interruption.
-        temperature: The number that calibration divided the logits by, or 1 without calibration.
+        temperature: The number by which the logits were divided to calibrate the model's confidence
+            (see `nli.training.calibration`), or 1 without calibration.
         epochs: For each finished epoch, its number and its loss and accuracy on train and dev.
         start: The dev scores of the weights before any training, which count as epoch 0. It is
             None unless those weights may be kept as the best.

@@ -148,7 +148,7 @@ def test_a_stored_encoder_keeps_the_inputs_that_it_was_trained_with(tmp_path, ar
 
     def reopened(folder):
         encoder.save_layout(folder)
-        stored = load_encoder(source, frozen=True, layout=folder)
+        stored = load_encoder(source, frozen=True, saved_folder=folder)
         stored.load_state_dict(encoder.state_dict())
         return states_of(stored)
 

@@ -30,7 +30,7 @@ CORRECTED = "rhd_nli_corrected"
 
 
 def max_input_tokens(tokenizer: Any, config: Any) -> int:
-    """Return the most subword tokens that a model with this `tokenizer` and `config` can read."""
+    """Return how many subword tokens a model with this `tokenizer` and `config` can read."""
     positions = getattr(config, "max_position_embeddings", None) or -1
     if positions < 0:  # Models with relative positions, such as XLNet and T5, have no limit.
         return int(tokenizer.model_max_length)

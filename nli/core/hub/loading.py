@@ -11,7 +11,7 @@ from nli.errors import InputError
 
 # If a model has no tokenizer files, transformers makes up a vocabulary that holds little more than
 # the special tokens. A real vocabulary has at least this many others.
-FEWEST_ORDINARY_TOKENS = 10
+MIN_ORDINARY_TOKENS = 10
 
 
 def load_pretrained(kind: str, name: str, role: str, **options: Any) -> Any:
@@ -50,7 +50,7 @@ def load_tokenizer(name: str, role: str, config: Any) -> Any:
         config: The model's configuration.
     """
     tokenizer = load_pretrained("AutoTokenizer", name, role)
-    if len(tokenizer) - len(tokenizer.all_special_ids) < FEWEST_ORDINARY_TOKENS:
+    if len(tokenizer) - len(tokenizer.all_special_ids) < MIN_ORDINARY_TOKENS:
         reason = (
             "it has no tokenizer files, so it could not read any word. "
             "Add them with the tokenizer's `save_pretrained`, or choose another model."

@@ -14,7 +14,7 @@ class Triplet:
         head: The position of the head in the passage, or None if the word is a root.
         dependent: The word itself, as the user wrote it.
         push: How much the word, in its context, adds to each label's score. A score is the label's
-            logit, less the mean of all logits.
+            logit minus the mean of all logits. `nli.nn.pushes` says how pushes are computed.
         alignment: The word's attention weight on each word of the other passage. They sum to 1.
     """
 
@@ -61,7 +61,7 @@ class Analysis:
         row: The pair's row in its file.
         gold_label: The label that the file gives the pair.
         pair_id: The id that the file gives the pair.
-        not_english: Whether the pair looks foreign and was read as English.
+        not_english: Whether the pair does not look like English, but was read as English.
     """
 
     label: str
@@ -78,7 +78,7 @@ class Analysis:
 
     @property
     def sides(self) -> list[tuple[str, Passage, Passage]]:
-        """For the premise and then the hypothesis: its name, itself, and the other passage."""
+        """A tuple (name, passage, other passage) for the premise, and one for the hypothesis."""
         return [
             ("premise", self.premise, self.hypothesis),
             ("hypothesis", self.hypothesis, self.premise),

@@ -14,7 +14,7 @@ from nli.text.cleaning.normalize import normalize, normalize_with_offsets
 from nli.text.encode_pairs import TextPair
 from nli.text.spans import TokenizedText, word_spans
 
-MOST_PAIRS_IN_A_NOTEBOOK = 10
+MAX_PAIRS_IN_A_NOTEBOOK = 10
 NOTEBOOK_FRAME_HEIGHT = 820  # pixels
 
 
@@ -33,10 +33,10 @@ class Explanations(list[Explanation]):
     """A list of explanations, of which a notebook draws the first few."""
 
     def _repr_html_(self) -> str:
-        """A frame keeps the page's styles and script apart from those of the notebook."""
+        """Return the page in an iframe, which keeps its styles and script from the notebook's."""
         from nli.inference.explain.page import render_page  # Its libraries are slow to import.
 
-        shown, title = self[:MOST_PAIRS_IN_A_NOTEBOOK], ""
+        shown, title = self[:MAX_PAIRS_IN_A_NOTEBOOK], ""
         if len(shown) < len(self):
             title = f"The first {len(shown)} of {len(self):,} pairs"
         page = escape(render_page(Selection(title, shown)))
@@ -45,7 +45,7 @@ class Explanations(list[Explanation]):
 
 
 def explain(model: Model, pairs: Sequence[TextPair]) -> Iterator[Explanation]:
-    """Yield the explanation of the answer of `model` to each of `pairs`."""
+    """Run `model` on each of `pairs`, and yield an explanation of its answer."""
     arrays, alignment_of, attributions = model.attributions(pairs)
     for index, (scores, pushes, alignments) in enumerate(attributions):
         texts = arrays.premise[index], arrays.hypothesis[index]

@@ -12,7 +12,8 @@ from rich.text import Text
 
 from nli.inference.explain.analysis import Analysis, Passage, Selection
 
-# A tree is drawn with box-drawing characters. Each is found by the sum of its lines' directions.
+# A tree is drawn with box-drawing characters. Each direction has a number, and a character is
+# looked up by the sum of the directions in which its lines point.
 UP, DOWN, LEFT, RIGHT = 1, 2, 4, 8
 BOX_CHARACTERS = " │││─┘┐┤─└┌├─┴┬┼"
 # A push is printed in colour if it is at least this fraction of the pair's largest push.

@@ -85,7 +85,8 @@ class SecondPass(MergeComparisons):
     """Eq. 9, with the hypotheses' vectors taken from a second pass with the passages swapped.
 
     Comparing a with b differs from comparing b with a. By default both passages share the
-    comparisons of premise with hypothesis. Here each passage is the first argument of its own.
+    comparisons of premise with hypothesis. Here each passage gets its vectors from a pass in which
+    it is the first argument of the comparison.
 
     Args:
         match: The model's own matching layer (Eq. 5 to 7), to run again.

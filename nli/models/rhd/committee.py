@@ -17,7 +17,7 @@ class Committee(nn.Module):
     Args:
         members: The models.
         first_counts_half: Whether the first member counts as much as all the others together.
-            It does when it is the one member that has a pretrained encoder.
+            This is set when the first member has a pretrained encoder, which the others lack.
     """
 
     def __init__(self, members: Sequence[nn.Module], first_counts_half: bool) -> None:

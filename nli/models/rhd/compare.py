@@ -97,7 +97,7 @@ class TripletGrid(NamedTuple):
 
     @property
     def presence(self) -> tuple[Tensor | None, Tensor | None]:
-        """The premises' and the hypotheses' `Passages.presence`, which can mask triplets."""
+        """Each side's multipliers that mask triplets for an explanation (see `nli.nn.pushes`)."""
         return self.premise.passages.presence, self.hypothesis.passages.presence
 
 

@@ -46,7 +46,7 @@ class InputProjection(nn.Module):
         self.word = nn.Linear(width, settings.word_dim)
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """Return [N, W] vectors for the words of `batch`, premises first, and the relations'."""
+        """Return the word vectors of `batch` ([N, W], premises first) and the relation vectors."""
         vectors = self.encoder.words(batch, self.together) if self.encoder else batch.vectors
         return self.word(self.dropout(vectors)), self.relation(self.relation_vectors)
 
@@ -97,7 +97,7 @@ class PassagePooling(nn.Module):
         pooled = []
         for vectors, side in zip(batch.split(merged), batch.sides, strict=True):
             pair, pairs = side.words.pair, len(side.words.length)
-            if side.presence is not None:
+            if side.presence is not None:  # set only to explain a prediction; see `nli.nn.pushes`
                 vectors = vectors * side.presence[:, None]
             divisor = side.words.length.clamp(min=1)[:, None] if self.mean else 1
             pooled += [group_sum(vectors, pair, pairs) / divisor, group_max(vectors, pair, pairs)]

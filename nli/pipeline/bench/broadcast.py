@@ -113,8 +113,8 @@ def _match_side(
         other_words: [B, N, D] The other side's LSTM states.
         other_final: [B, D] The other side's final states.
         other_mask: [B, N] Which of the other side's positions hold real words.
-        weighted_cosines: [B, M, N, L] The max-pooling strategy's cosines of every two words.
-        plain_cosines: [B, M, N] The ordinary cosine of every two words.
+        weighted_cosines: [B, M, N, L] The max-pooling strategy's cosines of every pair of words.
+        plain_cosines: [B, M, N] The ordinary cosine of every pair of words.
         weight: [4, L, D] The perspectives' weights for each strategy.
     """
     full, _, attentive, max_attentive = weight

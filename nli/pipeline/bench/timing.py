@@ -40,7 +40,7 @@ from nli.training.step import Step
 
 MATRIX_SIDE = {"cpu": 2048, "cuda": 8192}  # of the square matrix that measures the matrix peak
 BATCHES_PER_TURN = {"cpu": 1, "cuda": 50}  # a turn is the work between two readings of the clock
-METERED_BATCHES = 20  # the most batches on which memory and multiply-adds are counted
+METERED_BATCHES = 20  # memory and multiply-adds are counted on at most this many batches
 
 RunBatch = Callable[[np.ndarray], object]  # takes the indices of one batch's pairs
 

@@ -38,7 +38,7 @@ def group_tables(results: dict[str, VariantResults], split: str) -> Iterator[Rep
         pd.DataFrame(group for rows in variant.predictions(split) for group in breakdown(rows))
         for variant in results.values()
     ]
-    if frames[0].empty:  # the split has neither genres nor tags
+    if frames[0].empty:  # the split has neither genres nor tagged phenomena
         return
     for kind, note in NOTES.items():
         groups_by_variant = [frame[frame["kind"] == kind].groupby("group") for frame in frames]

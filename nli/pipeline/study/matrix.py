@@ -74,7 +74,7 @@ def run_matrix(runs: Sequence[StudyRun], jobs: int) -> None:
     free_allotments: SimpleQueue[dict[str, str]] = SimpleQueue()
     for allotment in _divide_hardware(jobs, max(run.params.train.devices for run in runs)):
         free_allotments.put(allotment)
-    if not _run_dvc("repro", "embed", "tag"):
+    if not _run_dvc("repro", "embed", "tag"):  # the last of the stages that all runs share
         raise InputError(
             "The data could not be prepared. Fix the error that is printed above, "
             "then run the study again."

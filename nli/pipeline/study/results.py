@@ -46,7 +46,11 @@ class VariantResults:
         return [pd.read_csv(path, keep_default_na=False) for path in paths]
 
     def predictions(self, split: str) -> list[pd.DataFrame]:
-        """Return each run's predicted labels on `split`, with the gold labels, genres and tags."""
+        """Return each run's predicted labels on `split`, with the gold labels.
+
+        Each table also has the columns by which accuracy is broken down: a pair's genre, and its
+        tags, which name linguistic phenomena such as negation (see `nli.evaluation.phenomena`).
+        """
         columns = ["premise_id", "gold_label", "label", *GROUPING_COLUMNS.values()]
         paths = (folder / "data/predictions" / f"{split}.parquet" for folder in self.folders)
         return [read_table(path, columns=columns).to_pandas() for path in paths]

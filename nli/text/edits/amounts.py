@@ -16,14 +16,15 @@ from nli.text.edits.sampler import SentenceSampler
 # made more general: "some tall men run" entails "some men run". It is downward-entailing if the
 # phrase can be made more specific: "no men run" entails "no tall men run".
 #
-# These quantifiers have the same direction in their subject and in their predicate.
+# These quantifiers have the same direction (upward or downward) in their subject and in their
+# predicate.
 UPWARD = word_lists.split_on_commas(
     "some, a, several, at least two, at least five, more than three, a few"
 )
 DOWNWARD = word_lists.split_on_commas(
     "no, no, at most three, fewer than five, no more than two, none of the"
 )
-# These are all the words that give the subject, or the predicate, each direction.
+# These are all the words that make the subject, or the predicate, upward- or downward-entailing.
 UPWARD_IN_SUBJECT = [*UPWARD, "not every", "not all"]
 DOWNWARD_IN_SUBJECT = [*DOWNWARD, "every", "all", "each"]
 UPWARD_IN_PREDICATE = [*UPWARD, "every", "all", "each", "most", "many", "the"]

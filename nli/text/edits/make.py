@@ -1,6 +1,11 @@
 """Generate edits: labelled NLI pairs that rules make by changing real sentences.
 
-Each kind of edit tests one construction that NLI corpora seldom test, and has one rule.
+Each kind of edit tests one construction that NLI corpora seldom test, and has one rule. A rule is a
+function in one of these modules:
+- `in_place` deletes or swaps a few words of a real sentence, and leaves the rest as it is.
+- `word_order` keeps all the words of a real sentence, and changes their order.
+- `roles`, `assertion` and `amounts` build new sentences from the clauses of real ones. They test
+  who did what to whom, whether a clause is asserted, and numbers, dates and quantifiers.
 """
 
 from collections.abc import Callable, Sequence
@@ -44,12 +49,15 @@ KINDS: dict[str, Callable[[SentenceSampler], Contrast | None]] = {
     "passive": roles.passive,
     # "She shoved the man and the dogs" -> "She shoved the dogs and the man"
     "reorder": roles.reorder_nouns,
+    # One clause is lifted out of a complex sentence:
     # "The poet who robs two dogs runs" -> "The poet runs"
     "lift": roles.lift_clause,
+    # Two subjects are swapped in a passage of several sentences:
     # "The dogs ran. The girl opened a box" -> "The girl ran. The dogs opened a box"
     "passage": roles.swap_across_sentences,
     # "The tenant was washing a pan" -> "The tenant wasn't washing a pan"
     "negation": assertion.negation,
+    # A clause is embedded under a word such as "knew", "hoped" or "possibly":
     # "The dogs run" -> "Possibly, the dogs run"
     "embedding": assertion.embedding,
     # "The dogs ran because the cook left" -> "The dogs ran unless the cook left"
@@ -77,8 +85,8 @@ def make_edits(parses: Sequence[Parse], per_kind: int, seed: int) -> list[Edit]:
         seed: The random seed. The same arguments always give the same pairs.
 
     Returns:
-        The pairs, grouped by kind. Within a kind, each two consecutive pairs share a hypothesis:
-        the first is labelled entailment and the second is not.
+        The pairs, grouped by kind. Within a kind they come two at a time with the same hypothesis:
+        first a pair that is labelled entailment, and then one that is not.
     """
     sampler = SentenceSampler(parses, seed)
     edits = []

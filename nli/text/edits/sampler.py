@@ -60,7 +60,7 @@ class SentenceSampler(Random):
         return _next_item(self._shortenable_sentences)
 
     def editable_sentence(self) -> SentenceTree:
-        """Draw a real sentence that may have a negation or a condition, so must keep every word."""
+        """Draw a real sentence whose words may be reordered. Deleting some may make it false."""
         return _next_item(self._editable_sentences)
 
     def clause(self, tense: str = "") -> Clause:
@@ -107,8 +107,8 @@ class SentenceSampler(Random):
         """Drop some of the modifiers of `clause` at random. The original entails the result."""
         phrases = clause.phrases
         if phrases and self.chance():
-            fewest_kept = 0 if clause.object else 1  # the verb may need something after it
-            phrases = phrases[: self.randint(fewest_kept, len(phrases))]
+            min_kept = 0 if clause.object else 1  # the verb may need something after it
+            phrases = phrases[: self.randint(min_kept, len(phrases))]
         direct_object = self.shorten_noun(clause.object) if clause.object else None
         subject = self.shorten_noun(clause.subject)
         return clause._replace(subject=subject, object=direct_object, phrases=phrases)

@@ -64,9 +64,10 @@ def swap_words(sampler: SentenceSampler) -> Contrast | None:
 def _reordering_contrast(
     sampler: SentenceSampler, parts_of_speech: tuple[str, ...]
 ) -> Contrast | None:
-    """Build three orders of one sentence, of which only the non-entailing one differs in meaning.
+    """Reorder the words of one sentence to make a hypothesis and two premises.
 
-    The meaning is changed by swapping two words that have one of the `parts_of_speech`.
+    The entailing premise is a paraphrase of the hypothesis. The non-entailing premise has another
+    meaning, because two words that have one of the `parts_of_speech` are swapped.
     """
     sentence = sampler.editable_sentence()
     if not ORDER_SENSITIVE_WORDS.isdisjoint(sentence.text(sentence.positions).lower().split()):
@@ -80,7 +81,7 @@ def _reordering_contrast(
     hypothesis, entailing = sampler.in_random_order(sentence.positions, sampler.choice(paraphrases))
     non_entailing = sampler.choice((hypothesis, entailing))
     # A swapped sentence may sound odd. So that this does not reveal the label, half of the time
-    # the swap is applied to the other two sentences.
+    # the swap is applied to the hypothesis and the entailing premise instead.
     if sampler.chance():
         non_entailing = _apply_swap(non_entailing, swap)
     else:
@@ -139,9 +140,11 @@ def _harmless_swaps(sentence: SentenceTree) -> Iterator[Swap]:
 
 
 def _list_item_swaps(sentence: SentenceTree, head: int) -> Iterator[Swap]:
-    """Yield each two items of a plain list, such as "cats, dogs and mice", that starts at `head`.
+    """Yield every pair of items in the list whose first item is the word at `head`.
 
-    A list of verbs is skipped, since it often tells events in their order.
+    The list must be as simple as "cats, dogs and mice": its items have no modifiers, and only
+    commas, "and" and "or" lie between them. A list of verbs is skipped, since it often tells events
+    in their order.
     """
     conjuncts = [head, *sentence.dependents(head, "conj")]
     if len(conjuncts) == 1 or sentence.parts_of_speech[head] == "VERB":
@@ -227,6 +230,7 @@ def _may_be_interchangeable(sentence: SentenceTree, first: int, second: int) -> 
         have_same_role
         or is_equated_with(first, second)
         or is_equated_with(second, first)
+        # The word's verb or preposition holds both ways, as in "A meets B" or "A is near B".
         or sentence.has_symmetric_link(first)
         or sentence.has_symmetric_link(second)
     )

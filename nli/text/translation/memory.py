@@ -1,7 +1,7 @@
-"""Translating texts sentence by sentence, with a translation memory on disk.
+"""Translating texts sentence by sentence, with a cache of translations on disk.
 
-The memory is a cache of translated sentences. With it no sentence is translated twice, and a
-killed run loses at most one batch.
+Such a cache is known as a translation memory, which is what "memory" means in the names here. With
+the cache, no sentence is translated twice, and a killed run loses at most one batch.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,9 +18,9 @@ from nli.text.translation.translator import Translation, Translator
 
 SENTENCES_PER_BATCH = 64
 CHARACTERS_PER_BATCH = 12_000  # This limit makes batches of long sentences smaller.
-# A memory's file name depends on one of these versions. New memories get the first, and memories
-# of either are reused. If a change to `Translator` alters its translations, replace both with one
-# new string, so that every sentence is translated again.
+# A cache file's name depends on one of these versions. A new file gets the first version, and an
+# existing file of either version is reused. If a change to `Translator` alters its translations,
+# replace both with one new string, so that every sentence is translated again.
 MEMORY_VERSIONS = (
     "9cde1ebd216aca8846e033dd8d3a2cc730cdb6675b1198f826c9a4736cada9e7",
     "c734681ee17a72b206ab0941f7efda88a48b7de81b221e07e283db7f5fca45fd",
@@ -41,7 +41,7 @@ def translate_texts(
         texts: The texts to translate. They may repeat.
         language: The two-letter code of their language.
         translator: The model that translates.
-        folder: The folder of the translation memory. If it is None, nothing is stored.
+        folder: The folder in which translations are cached. If it is None, nothing is stored.
     """
     texts = list(dict.fromkeys(texts))
     sentences = distinct_sentences(texts)
@@ -66,7 +66,7 @@ def translate_texts(
 def _translate_with_memory(
     sentences: Sequence[str], language: str, translator: Translator, folder: Path
 ) -> dict[str, Translation]:
-    """Add the sentences that the memory lacks to it, and return all that it then holds."""
+    """Translate and store the sentences that the cache lacks, and return the whole cache."""
     path = _memory_path(folder, language, translator)
     memory = KeyedStore(path, "done", ["source"], ["english", "cut_off"])
     stored = memory.read_all()
@@ -82,7 +82,7 @@ def _translate_with_memory(
 
 
 def _memory_path(folder: Path, language: str, translator: Translator) -> Path:
-    """Return the memory file of this translator and language, preferring one that exists."""
+    """Return the cache file of this translator and language, preferring one that exists."""
     keys = [
         fingerprint(translator.identity, translator.beams, version) for version in MEMORY_VERSIONS
     ]

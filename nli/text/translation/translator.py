@@ -1,7 +1,8 @@
 """Translating sentences into English with a Hugging Face sequence-to-sequence model.
 
 M2M100 and NLLB models are told the two languages by special tokens, and T5 models by a prompt.
-If a change here alters translations, change `MEMORY_VERSIONS` in `memory.py` too.
+`memory.py` caches translations on disk. If a change here alters translations, change its
+`MEMORY_VERSIONS` too, so that the cached ones are not reused.
 """
 
 from collections.abc import Sequence
@@ -20,7 +21,7 @@ from nli.errors import InputError
 # The languages that T5 can translate. Its vocabulary covers Swahili too, but its output for
 # Swahili is nonsense. The multilingual mT5 is not limited to a list.
 T5_LANGUAGES = ("de", "fr", "es")
-# A model is refused if a larger fraction of the input's tokens is missing from its vocabulary.
+# A model is refused if its vocabulary lacks more than this fraction of the input's tokens.
 MAX_UNKNOWN_FRACTION = 0.1
 EMPTY_PLACEHOLDER = "?"  # This replaces an empty translation, so that its pair is not lost.
 MAX_SENTENCE_TOKENS = 512
@@ -70,7 +71,8 @@ class Translator:
         if not self.prompted and self.config.model_type not in ("m2m_100", "nllb-moe"):
             raise InputError(
                 f"{name} is a {self.config.model_type} model. "
-                "Choose an M2M100, NLLB or prompted T5 model as the translator."
+                "Choose an M2M100 or NLLB model as the translator, or a T5 model that can follow "
+                "a prompt such as 'Translate German to English'."
             )
         self.tokenizer = load_tokenizer(self.name, "translator", self.config)
 

@@ -51,7 +51,7 @@ def translate_xnli(
         settings: The `xnli` section of params.yaml, which names the languages and the translator.
         files: XNLI's files, as `nli.corpus.xnli.xnli_files` returns them.
         seed: The seed for sampling pairs, if `settings.limit` is set.
-        work: The folder of the translation memory.
+        work: The folder in which translations are cached.
 
     Returns:
         The tables of pairs, and the metrics. Both are keyed by `xnli_<part>_<language>`. If a

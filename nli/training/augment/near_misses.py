@@ -25,9 +25,11 @@ WORD = re.compile(r"[^\W\d_]+")  # a run of letters
 CANDIDATES_PER_PREMISE = 20  # how many hypotheses are sampled before the best one is borrowed
 REPLACEABLE_PARTS_OF_SPEECH = {"NOUN", "PROPN", "ADJ", "VERB", "ADV", "NUM"}
 NEIGHBOUR_COUNT = 10  # how many of a word's nearest neighbours may replace it
-MAX_WORDS_PER_FORM = 5000  # neighbours are sought among this many of the most frequent words
-# Only sentences of up to this many tokens are reworded. The teacher has to read each one twice, as
-# premise and as hypothesis, so long ones would be slow to label.
+# A word's neighbours must have its grammatical form (see `TaggedWord`), such as "plural noun". Only
+# this many of the most frequent words of each form are searched.
+MAX_WORDS_PER_GRAMMATICAL_FORM = 5000
+# Only sentences of up to this many tokens are reworded. A pair consists of the sentence and its
+# reworded copy, so it is twice as long as the sentence, and the teacher labels long pairs slowly.
 MAX_REWORDED_TOKENS = 14
 ATTEMPTS_PER_PAIR = 5  # an attempt may fail, or repeat an earlier pair
 
@@ -79,7 +81,7 @@ def borrow_hypotheses(pairs: Sequence[TextPair], count: int, seed: int) -> list[
         in_premise = set(premise_words)
 
         def overlap(index: int) -> float:
-            """Return the fraction of a hypothesis's words that the premise has, by rarity."""
+            """Return the fraction of a hypothesis's words in the premise, weighted by rarity."""
             words = hypothesis_words[index]
             shared_rarity = sum(rarity[word] for word in words if word in in_premise)
             return shared_rarity / sum(rarity[word] for word in words)
@@ -178,12 +180,12 @@ def _replaceable_words(parse: Parse) -> Iterator[TaggedWord]:
 def _nearest_neighbours(
     counts: Counter[TaggedWord], look_up_vectors: VectorLookup
 ) -> Iterator[tuple[TaggedWord, list[str]]]:
-    """Yield each frequent word that has a vector, with the nearest words of the same form."""
+    """Yield each frequent word with a vector, and its neighbours of the same grammatical form."""
     spellings_by_form = defaultdict(list)
     for word, _ in counts.most_common():
         spellings_by_form[word.form].append(word.spelling)
     for form, all_spellings in spellings_by_form.items():
-        vectors, has_vector = look_up_vectors(all_spellings[:MAX_WORDS_PER_FORM])
+        vectors, has_vector = look_up_vectors(all_spellings[:MAX_WORDS_PER_GRAMMATICAL_FORM])
         spellings = [all_spellings[index] for index in np.flatnonzero(has_vector)]
         vectors = vectors[has_vector]
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9

@@ -22,7 +22,8 @@ from nli.corpus.pairs import TEXT_ID_COLUMNS, has_labels
 from nli.store.model import Model, softmax
 from nli.text.encode_pairs import TextPair
 
-PAIRS_AT_ONCE = 500  # The answers are stored after this many pairs, so a kill loses no more.
+# Answers are stored after every so many pairs, so a killed run loses at most this many answers.
+PAIRS_AT_ONCE = 500
 # Raise this when a classifier's inputs change, so that answers to the old inputs are not reused.
 INPUTS_VERSION = 2
 
