@@ -70,7 +70,7 @@ class Runner:
         if self.language and self.language != "en":
             from nli.text.translation.pairs import PairTranslator  # It imports torch.
 
-            self.translator = PairTranslator(self.language, translator, model.device)
+            self.translator = PairTranslator(self.language, translator, model.asked_device)
         self.workers = workers or default_workers
         if self.translator or not model.can_fork:
             self.workers = 1

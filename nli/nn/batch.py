@@ -25,7 +25,6 @@ from nli.text.arrays import NO_LABEL, Arrays
 from nli.text.cleaning.normalize import normalize
 from nli.text.spans import TokenizedText
 
-UNKNOWN_RELATION = 0  # the relations that a model knows are numbered from 1
 
 
 class Sizes(NamedTuple):
@@ -213,7 +212,7 @@ class Dataset:
     Args:
         arrays: The split.
         relations: The names of the dependency relations that the model knows. They are numbered
-            from 1 in this order, and every other relation becomes `UNKNOWN_RELATION`.
+            from 1 in this order, and every other relation becomes 0.
         device: Where to keep the tensors.
         with_texts: Whether batches should include the passages' texts, which an encoder needs.
 
@@ -238,8 +237,6 @@ class Dataset:
             return torch.tensor(np.append(array, np.array(filler, array.dtype)), device=device)
 
         length = arrays.length.astype(np.int64)
-        numbers = {name: number for number, name in enumerate(relations, 1)}
-        renumbered = np.array([numbers.get(name, UNKNOWN_RELATION) for name in arrays.relations])
         head, head_count, head_position = _distinct_heads(arrays.head, length)
 
         self.device = torch.device(device)
@@ -250,7 +247,7 @@ class Dataset:
 
         # These have an entry for each word of each text.
         self.word = to_device(arrays.word)
-        self.relation = to_device(renumbered.astype(np.int16)[arrays.relation])
+        self.relation = to_device(arrays.relation_numbers(relations).astype(np.int16)[arrays.relation])
         self.head = to_device(head)
 
         # These have an entry for each text, and one more for the filler's empty text.

@@ -60,7 +60,8 @@ class ClassifierModel(Model):
         self, located: ModelLocation, role: str, device: str | None, label_map: LabelMap
     ) -> None:
         self.located, self.name, self.role = located, located.name, role
-        self.torch_device, self.label_map = best_device(device), label_map
+        self.asked_device, self.label_map = device, label_map
+        self.device = best_device(device)
         self.columns, self.numbered_labels, self.training = {}, None, {}
         self.config = load_pretrained("AutoConfig", self.name, role)
         self.kind = self.config.model_type
@@ -75,10 +76,6 @@ class ClassifierModel(Model):
                 "an NLI classifier."
             )
         self.output_order = [outputs.index(label) for label in self.labels]
-
-    @property
-    def device(self) -> str:
-        return str(self.torch_device)
 
     @property
     def can_fork(self) -> bool:
@@ -102,7 +99,7 @@ class ClassifierModel(Model):
         _ = self.tokenizer  # A model that has none is refused before its weights are fetched.
         options: dict[str, Any] = {"dtype": torch.float32, "use_safetensors": True}
         module = load_model("AutoModelForSequenceClassification", self.name, self.role, **options)
-        return module.to(self.torch_device).eval()
+        return module.to(self.device).eval()
 
     def logits(self, pairs: Sequence[TextPair], skip_too_long: bool = False) -> np.ndarray:
         premises, hypotheses = [pair.premise for pair in pairs], [pair.hypothesis for pair in pairs]
@@ -184,7 +181,7 @@ class ClassifierModel(Model):
 
     def _batches(self, lengths: np.ndarray) -> Iterator[np.ndarray]:
         """Yield the indices of each batch. If padding would matter, a batch has one length."""
-        budget = GPU_BATCH_TOKENS if self.torch_device.type == "cuda" else CPU_BATCH_TOKENS
+        budget = GPU_BATCH_TOKENS if self.device.type == "cuda" else CPU_BATCH_TOKENS
         if self._can_pad:
             yield from batches_by_length(lengths, budget)
             return
@@ -200,7 +197,7 @@ class ClassifierModel(Model):
         if self._can_pad:
             inputs = self.tokenizer.pad(inputs, padding_side="right")
         transformer = self.transformer
-        batch = {name: torch.tensor(ids, device=self.torch_device) for name, ids in inputs.items()}
+        batch = {name: torch.tensor(ids, device=self.device) for name, ids in inputs.items()}
         try:
             with torch.inference_mode():
                 return transformer(**batch).logits.cpu().numpy()

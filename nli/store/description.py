@@ -1,7 +1,7 @@
 """The file `model.json`, which says what is in a model folder."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -15,7 +15,7 @@ from nli.store.locate import ModelLocation
 from nli.store.target import DESCRIPTION
 from nli.text.arrays import Arrays, Features
 
-FORMAT = 3
+FORMAT = 4  # A folder of version 3 or earlier has no graph.
 # A relation with fewer occurrences in the training data shares the embedding of unknown relations.
 # That gives the shared embedding some examples to learn from.
 RARE_RELATION = 3
@@ -36,6 +36,7 @@ class Description(Settings):
             other files are read in the same way.
         numbered_labels: The `data.labels` of its corpus.
         label_map: The `data.label_map` of its corpus.
+        graph: The precision of the folder's ONNX graph, or None if it has no graph.
         training: The data, teacher, settings and dev score that the model's card reports.
     """
 
@@ -49,6 +50,7 @@ class Description(Settings):
     columns: dict[str, str] = Field(default_factory=dict)
     numbered_labels: list[str] | None = None
     label_map: dict[str, str] = Field(default_factory=dict)
+    graph: Literal["float32", "int8"] | None = None
     training: dict[str, Any] = Field(default_factory=dict)
 
     @classmethod

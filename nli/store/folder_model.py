@@ -6,18 +6,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from safetensors.numpy import load_file
 
 from nli.core.download import DownloadSettings
 from nli.core.hub.download import download_model, public_name
 from nli.corpus.labels import LabelMap, apply_label_map, mapped_outputs, merge_label_maps
 from nli.errors import InputError
 from nli.store.description import Description
-from nli.store.locate import ModelLocation
+from nli.store.graph import Graph
+from nli.store.locate import ModelLocation, damaged_folder_error
 from nli.store.model import Attributions, Model, StartingPoint, softmax
 from nli.store.resources import named_parser, named_vectors
-from nli.store.target import ENCODER
+from nli.store.target import ENCODER, GRAPH, WEIGHTS
 from nli.text.arrays import Arrays
 from nli.text.encode_pairs import TextPair, encode_pairs
+from nli.text.syntax.parsers import ParserModel
 from nli.text.syntax.tree import Parser
 from nli.text.vectors.lookup import Vectors
 
@@ -27,6 +30,9 @@ if TYPE_CHECKING:
 
 class FolderModel(Model):
     """One of our own models. It parses each passage, looks up its words, and runs the network.
+
+    If the folder has an ONNX graph, that is run on the CPU and torch is never imported, unless the
+    user names a GPU. Other folders run on torch.
 
     Args:
         located: The model's name and folder.
@@ -62,22 +68,31 @@ class FolderModel(Model):
         self.columns, self.numbered_labels = description.columns, description.numbered_labels
         self.training = description.training
 
-    @cached_property
-    def device(self) -> str:
-        from nli.core.device import best_device
-
-        return str(best_device(self.asked_device))
-
     @property
     def can_fork(self) -> bool:
-        return self.device == "cpu" and not self.description.model.encoder_name
+        on_cpu = self._uses_graph or self._torch_device == "cpu"
+        return on_cpu and self._parser_gpu is None and not self.description.model.encoder_name
 
     @property
     def parameters(self) -> int:
-        return self.network.parameters
+        if not self._uses_graph:
+            return self.network.parameters
+        return sum(weight.size for weight in load_file(self.located.folder / WEIGHTS).values())
 
     def load(self) -> None:
-        _ = self.network, self.vectors, self.parser
+        _ = self.engine, self.vectors, self.parser
+
+    @cached_property
+    def engine(self) -> "Graph | Network":
+        """What computes the answers: the ONNX graph if it can be used, or the torch network."""
+        if not self._uses_graph:
+            return self.network
+        try:
+            return Graph(self.description, (self.located.folder / GRAPH).read_bytes())
+        except ImportError:
+            raise
+        except Exception as error:  # ONNX Runtime's own errors share no base class.
+            raise damaged_folder_error(self.located.folder, error) from None
 
     @cached_property
     def network(self) -> "Network":
@@ -85,7 +100,7 @@ class FolderModel(Model):
         from nli.store.network import Network
 
         network = Network.load(self.located.folder)
-        network.module.to(self.device).requires_grad_(False)
+        network.module.to(self._torch_device).requires_grad_(False)
         return network
 
     @cached_property
@@ -99,16 +114,14 @@ class FolderModel(Model):
     @cached_property
     def parser(self) -> Parser:
         """The parser that the model was trained with."""
-        parser = named_parser(self.description.parser, self.download)
-        kind, _, index = self.device.partition(":")
-        return parser.load(int(index or 0) if kind == "cuda" and parser.usable_gpus() else None)
+        return self._parser_model.load(self._parser_gpu)
 
     def logits(self, pairs: Sequence[TextPair], skip_too_long: bool = False) -> np.ndarray:
         """Our models read every pair that is within the project's limits, so none is skipped."""
-        return self.network.logits(encode_pairs(pairs, self.parser, self.vectors))
+        return self.engine.logits(encode_pairs(pairs, self.parser, self.vectors))
 
     def split_probabilities(self, arrays: Arrays) -> np.ndarray:
-        return softmax(self.network.logits(arrays))
+        return softmax(self.engine.logits(arrays))
 
     def check_explainable(self) -> None:
         if not self.description.model.shown_alignment:
@@ -123,7 +136,7 @@ class FolderModel(Model):
         return Attributions(
             self.description.with_own_trees(arrays),
             str(self.description.model.shown_alignment),
-            self.network.attributions(arrays),
+            self.engine.attributions(arrays),
         )
 
     def starting_point(self) -> StartingPoint:
@@ -134,3 +147,25 @@ class FolderModel(Model):
             encoder_layout=self.located.folder / ENCODER,
             weights_for=lambda _: self.network.module.state_dict(),
         )
+
+    @property
+    def _uses_graph(self) -> bool:
+        return self.description.graph is not None and self.asked_device in (None, "cpu")
+
+    @cached_property
+    def _torch_device(self) -> str:
+        from nli.core.device import best_device
+
+        return str(best_device(self.asked_device))
+
+    @cached_property
+    def _parser_model(self) -> ParserModel:
+        return named_parser(self.description.parser, self.download)
+
+    @cached_property
+    def _parser_gpu(self) -> int | None:
+        """The number of the GPU that the parser runs on, or None for the CPU."""
+        if not self._parser_model.usable_gpus():
+            return None
+        kind, _, number = self._torch_device.partition(":")
+        return int(number or 0) if kind == "cuda" else None

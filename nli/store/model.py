@@ -82,6 +82,7 @@ class Model(Protocol):
         numbered_labels: The labels that 0, 1 and so on stood for in that corpus.
         training: The record of the model's data and settings, which is empty if there is none.
         english_only: Whether the model is known to read only English.
+        asked_device: The device that the user named, such as "cuda:0", or None for the best one.
     """
 
     located: ModelLocation
@@ -94,11 +95,7 @@ class Model(Protocol):
     numbered_labels: list[str] | None
     training: dict[str, Any]
     english_only: bool
-
-    @property
-    def device(self) -> str:
-        """The device that the model runs on, such as "cpu" or "cuda:0"."""
-        ...
+    asked_device: str | None
 
     @property
     def can_fork(self) -> bool:

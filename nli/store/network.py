@@ -23,10 +23,11 @@ from nli.nn.pushes import find_pushes
 from nli.nn.scoring import CPU_BUDGET, predict_logits
 from nli.store.card import model_card
 from nli.store.description import Description
+from nli.store.graph import GraphFile
 from nli.store.locate import damaged_folder_error
 from nli.store.migrations import current_weights
 from nli.store.model import Attribution
-from nli.store.target import DESCRIPTION, ENCODER, WEIGHTS, check_target, model_draft
+from nli.store.target import DESCRIPTION, ENCODER, GRAPH, WEIGHTS, check_target, model_draft
 from nli.text.arrays import Arrays
 
 
@@ -75,12 +76,19 @@ class Network:
             raise damaged_folder_error(folder, error) from None
         return cls(description, module.eval())
 
-    def save(self, folder: Path) -> None:
-        """Write the model to `folder`, which is new, empty or a model whose other files stay."""
+    def save(self, folder: Path, graph: GraphFile | None = None) -> None:
+        """Write a model folder.
+
+        Args:
+            folder: A new or empty folder, or a model's, in which any other files are kept.
+            graph: The export of these very weights. Without one, the model runs on torch.
+        """
         folder = Path(folder).resolve()
         check_target(folder)
         with model_draft(folder) as draft:
-            stored = self.description.stored()
+            stored = self.description.stored() | {"graph": graph and graph.precision}
+            if graph:
+                (draft / GRAPH).write_bytes(graph.content)
             write_json(draft / DESCRIPTION, stored)
             if encoder := encoder_of(self.module):
                 encoder.save_layout(draft / ENCODER)

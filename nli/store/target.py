@@ -10,7 +10,7 @@ from nli.core import program
 from nli.core.files import DRAFT_PREFIX, replacing_folder
 from nli.errors import InputError
 
-DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
+DESCRIPTION, WEIGHTS, GRAPH = "model.json", "weights.safetensors", "graph.onnx"
 ENCODER = "encoder"  # A subfolder with the tokenizer and configuration of a pretrained encoder.
 
 
@@ -49,6 +49,7 @@ def model_draft(folder: Path) -> Iterator[Path]:
         # The old description is removed first and the new one is moved in last. So if the process
         # is killed in between, the folder is refused, and never loads as a mix of two models.
         (folder / DESCRIPTION).unlink(missing_ok=True)
+        (folder / GRAPH).unlink(missing_ok=True)  # The new model may have none to replace it.
         if (folder / ENCODER).exists():
             shutil.move(folder / ENCODER, draft / ".old-encoder")
         for path in sorted(draft.glob("[!.]*"), key=lambda path: path.name == DESCRIPTION):

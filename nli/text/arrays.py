@@ -4,7 +4,7 @@ These hold everything that training and scoring need, so neither needs a parser 
 """
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +21,7 @@ FORMAT = 3  # Version 1 lacks `vocabulary` and `texts`, and version 2 lacks `sou
 # means any label but the first: it marks non-entailment for a model that has all three labels.
 NO_LABEL = -100
 NOT_FIRST = -2
+UNKNOWN_RELATION = 0  # The relations that a model knows are numbered from 1.
 # Where a training pair comes from: a corpus that people wrote, an edit whose label follows from a
 # rule, or a near miss, which is a slightly changed pair that the teacher model labels.
 WRITTEN, EDIT, NEAR_MISS = range(3)
@@ -79,6 +80,11 @@ class Arrays:
     def words(self, text: int) -> list[str]:
         """Return the words of the text with index `text`."""
         return [self.vocabulary[word] for word in self.word[self.span(text)]]
+
+    def relation_numbers(self, known: Sequence[str]) -> np.ndarray:
+        """Return the number that a model with the `known` relations gives to each of `relations`."""
+        numbers = {name: number for number, name in enumerate(known, UNKNOWN_RELATION + 1)}
+        return np.array([numbers.get(name, UNKNOWN_RELATION) for name in self.relations], np.int64)
 
     def select(self, kept: slice | np.ndarray) -> Self:
         """Return a copy with only the pairs that the index or mask `kept` selects."""

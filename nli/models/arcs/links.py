@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from nli.models.arcs.cells import Cells
+from nli.models.arcs.cells import Cells, take
 from nli.nn.attention import SAME_WORD_COSINE
 
 SIMILARITY_FEATURES = 8
@@ -41,50 +41,48 @@ class Links(NamedTuple):
 
     Attributes:
         words: The words themselves.
-        has_head: [N, 1] 1 if the word has a head, and 0 if it is a root.
-        has_before: [N, 1] 1 if a word comes before it in its passage.
-        has_after: [N, 1] 1 if a word comes after it.
+        is_root: [N] Whether the word has no head.
+        before: [N] The index of the word before it, or N if it is the first of its passage.
+        after: [N] The index of the word after it, or N if it is the last.
         cells: The combinations of a premise word with a hypothesis word.
-        similarity: [cells, SIMILARITY_FEATURES] How alike each cell's two words are.
+        similarity: [SIMILARITY_FEATURES, cells] How alike each cell's two words are.
     """
 
     words: Words
-    has_head: Tensor
-    has_before: Tensor
-    has_after: Tensor
+    is_root: Tensor
+    before: Tensor
+    after: Tensor
     cells: Cells
     similarity: Tensor
 
 
 def link(words: Words, cells: Cells) -> Links:
-    """Compute the neighbour masks of `words`, and the similarity features of their `cells`."""
+    """Compute the neighbours of `words`, and the similarity features of their `cells`."""
     cosine = cells.inner_products(normalize(words.vectors))
     same_word = (cosine > SAME_WORD_COSINE).to(cosine.dtype)
-    index = torch.arange(words.head.shape[0], device=words.head.device)
-    has_head, has_before, has_after = (
-        (neighbour != index).to(cosine.dtype)
-        for neighbour in (words.head, words.before, words.after)
-    )
+    word_count = words.head.shape[0]
+    index = torch.arange(word_count, device=words.head.device)
 
     def in_cells(values: Tensor) -> tuple[Tensor, Tensor]:
-        return values[cells.premise_word], values[cells.hypothesis_word]
+        return take(values, cells.premise_word), take(values, cells.hypothesis_word)
 
-    def of_neighbours(values: Tensor, neighbour: Tensor, has_neighbour: Tensor) -> Tensor:
+    def of_neighbours(values: Tensor, neighbour: Tensor) -> Tensor:
         """For each cell, the value at the cell of its two words' neighbours, if both have one."""
-        premise_has, hypothesis_has = in_cells(has_neighbour)
+        premise_has, hypothesis_has = in_cells((neighbour != index).to(values.dtype))
         return cells.look_up(values, *in_cells(neighbour)) * premise_has * hypothesis_has
 
     same_relation = torch.eq(*in_cells(words.relation)).to(cosine.dtype)
-    same_head = of_neighbours(same_word, words.head, has_head)
+    same_head = of_neighbours(same_word, words.head)
     features = [
         same_word,
         cosine,
         same_relation,
         same_head,
-        of_neighbours(cosine, words.head, has_head),
+        of_neighbours(cosine, words.head),
         same_word * same_relation * same_head,  # The whole triplet is the same.
-        of_neighbours(same_word, words.before, has_before),
-        of_neighbours(same_word, words.after, has_after),
+        of_neighbours(same_word, words.before),
+        of_neighbours(same_word, words.after),
     ]
-    masks = has_head[:, None], has_before[:, None], has_after[:, None]
-    return Links(words, *masks, cells, torch.stack(features, -1))
+    before = torch.where(words.before == index, word_count, words.before)
+    after = torch.where(words.after == index, word_count, words.after)
+    return Links(words, words.head == index, before, after, cells, torch.stack(features))

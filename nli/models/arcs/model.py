@@ -35,13 +35,15 @@ class MessagePassing(nn.Module):
     def forward(self, states: Tensor, links: Links) -> Tensor:
         """Return the words' [N, D] `states` after one round of messages along `links`."""
         normed, head = self.norm(states), links.words.head
+        # A root has no arc to a head, so it gets a gate of zeros.
+        gate = torch.where(links.is_root, self.gates.shape[1], links.words.relation)
         down_gate, up_gate = (
-            gather_sum([gates], [links.words.relation]) * links.has_head
-            for gates in (self.gates + 0.5).unbind()
+            gather_sum([_with_zero_row(gates)], [gate]) for gates in (self.gates + 0.5).unbind()
         )
         from_head = gather_sum([normed], [head]) * down_gate
         from_dependents = group_sum(normed * up_gate, head, normed.shape[0]).to(normed.dtype)
-        before, after = normed.roll(1, 0) * links.has_before, normed.roll(-1, 0) * links.has_after
+        padded = _with_zero_row(normed)
+        before, after = gather_sum([padded], [links.before]), gather_sum([padded], [links.after])
         messages = torch.cat([normed, from_head, from_dependents, before, after], 1)
         return states + gelu(self.mix(messages))
 
@@ -69,7 +71,7 @@ class CrossAttention(nn.Module):
         """Return the words' updated [N, D] `states`, and the attention weights over `links`."""
         normed, cells = self.norm(states), links.cells
         scores = cells.inner_products(self.key(normed)) / normed.shape[1] ** 0.5
-        weights = cells.softmax(scores + links.similarity @ self.trust)
+        weights = cells.softmax(scores + torch.tensordot(self.trust, links.similarity, 1))
         attended = cells.attend(normed, weights).to(normed.dtype)
         compared = self.compare(torch.cat([normed, attended, normed * attended], 1))
         similarity = self.likeness(cells.average(links.similarity, weights))
@@ -122,6 +124,10 @@ class Arcs(nn.Module):
                 side_votes = side_votes * side.presence[:, None]
             totals.append(group_sum(side_votes, side.words.pair, len(batch.label)))
         return Output(totals[0] + totals[1], Alignment(grid, *weights))
+
+
+def _with_zero_row(table: Tensor) -> Tensor:
+    return torch.cat([table, table.new_zeros(1, table.shape[1])])
 
 
 def _words_of(batch: Batch) -> Words:

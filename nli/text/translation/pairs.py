@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-import torch
-
+from nli.core.device import best_device
 from nli.corpus.columns import PASSAGE_FIELDS
 from nli.corpus.settings import XnliSettings
 from nli.text.translation.memory import distinct_sentences, translate_texts
@@ -17,12 +16,12 @@ class PairTranslator:
     Args:
         language: The two-letter code of the pairs' language.
         name: The translation model's folder or name on the hub, or None for the default model.
-        device: The device that the translation model runs on.
+        device: The device that the translation model runs on, or None for the best one.
     """
 
-    def __init__(self, language: str, name: str | None, device: str) -> None:
+    def __init__(self, language: str, name: str | None, device: str | None) -> None:
         self.language = language
-        self.translator = Translator(name or XnliSettings().translator, device=torch.device(device))
+        self.translator = Translator(name or XnliSettings().translator, device=best_device(device))
 
     def translate(self, pairs: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
         """Translate `pairs`, each of which has the keys `premise` and `hypothesis`.
