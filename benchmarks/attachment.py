@@ -1,8 +1,9 @@
-"""Attachment scores of the spaCy parser on a UD treebank, before and after conversion.
+"""Attachment scores of spaCy's parser and the built-in one on a Universal Dependencies treebank.
 
 Usage: python -m benchmarks.attachment en_ewt-ud-dev.conllu[.gz]
 
-The parser is given the treebank's words and sentences. Relations are compared without subtypes.
+The parsers are given the treebank's words and sentences. UAS is the percentage of words with the
+right head, and LAS of words with the right head and relation. Relations' subtypes are ignored.
 """
 
 import gzip
@@ -13,6 +14,7 @@ import typer
 from spacy.tokens import Doc
 
 from nli.core.download import DownloadSettings
+from nli.text.syntax.builtin_parser import FINAL_MARKS, BuiltinParser
 from nli.text.syntax.parsers import fetch_parser
 from nli.text.syntax.spacy_parser import SpacyParser
 from nli.text.syntax.tree import Parse
@@ -20,6 +22,7 @@ from nli.text.syntax.universal import RENAMED, to_universal
 
 
 def read_treebank(path: Path) -> Iterator[Parse]:
+    """Yield each sentence of the CoNLL-U file at `path`, which may be gzipped."""
     content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
     for block in content.decode().strip().split("\n\n"):
         rows = [row for line in block.split("\n") if (row := line.split("\t"))[0].isdigit()]
@@ -34,29 +37,61 @@ def read_treebank(path: Path) -> Iterator[Parse]:
 
 
 def scores(gold: list[Parse], parsed: list[Parse], punctuation: bool) -> tuple[float, float]:
-    """The percentage of words with the right head, and with the right head and relation."""
-    words = heads = labels = 0
+    """Return the UAS and the LAS.
+
+    Args:
+        gold: The treebank's trees.
+        parsed: A parser's trees of the same sentences, which may lack the last word.
+        punctuation: Whether punctuation marks count as words.
+    """
+    words = right_heads = right_arcs = 0
     for truth, guess in zip(gold, parsed, strict=True):
-        for i, pos in enumerate(truth.pos):
-            if punctuation or pos != "PUNCT":
-                attached = truth.head[i] == guess.head[i]
-                named = truth.relation[i].split(":")[0] == guess.relation[i].split(":")[0]
-                words, heads, labels = words + 1, heads + attached, labels + (attached and named)
-    return 100 * heads / words, 100 * labels / words
+        for k in range(len(guess.word)):
+            if punctuation or truth.pos[k] != "PUNCT":
+                words += 1
+                if truth.head[k] == guess.head[k]:
+                    right_heads += 1
+                    right_arcs += truth.relation[k].split(":")[0] == guess.relation[k].split(":")[0]
+    return 100 * right_heads / words, 100 * right_arcs / words
+
+
+def as_typed(words: list[str]) -> list[str]:
+    """Return `words` in lower case, and without a final full stop or the like."""
+    if len(words) > 1 and words[-1] in FINAL_MARKS:
+        words = words[:-1]
+    return [word.lower() for word in words]
+
+
+def spacy_trees(parser: SpacyParser, sentences: list[list[str]]) -> list[Parse]:
+    """Return the trees that `parser` gives `sentences` before they are converted."""
+    docs = [
+        Doc(parser.nlp.vocab, words, sent_starts=[k == 0 for k in range(len(words))])
+        for words in sentences
+    ]
+    return list(parser.native_parses(docs))
 
 
 def measure(treebank: Path) -> dict[str, tuple[float, ...]]:
+    """Return UAS and LAS on `treebank`, with and then without punctuation, for each kind of tree.
+
+    "renamed" is spaCy's own trees with only their relations renamed, and "converted" is the trees
+    that `parser.name=spacy` gives. "typed" means that the words went through `as_typed`.
+    """
     gold = list(read_treebank(treebank))
+    sentences = [tree.word for tree in gold]
+    typed = list(map(as_typed, sentences))
     model = fetch_parser("spacy", DownloadSettings())
-    parser = SpacyParser(model.folder, model.identity["checksum"])
-    docs = [
-        Doc(parser.nlp.vocab, tree.word, sent_starts=[i == 0 for i in range(len(tree.word))])
-        for tree in gold
-    ]
-    native = list(parser.native_parses(docs))
+    spacy_parser, builtin = SpacyParser(model.folder, model.identity["checksum"]), BuiltinParser()
+    native = spacy_trees(spacy_parser, sentences)
     versions = {
-        "renamed": [p._replace(relation=[RENAMED.get(r, r) for r in p.relation]) for p in native],
-        "converted": [to_universal(parse) for parse in native],
+        "renamed": [
+            parse._replace(relation=[RENAMED.get(name, name) for name in parse.relation])
+            for parse in native
+        ],
+        "converted": list(map(to_universal, native)),
+        "builtin": builtin.parse_sentences(sentences),
+        "converted, typed": list(map(to_universal, spacy_trees(spacy_parser, typed))),
+        "builtin, typed": builtin.parse_sentences(typed),
     }
     return {
         name: (*scores(gold, parsed, True), *scores(gold, parsed, False))
@@ -65,9 +100,10 @@ def measure(treebank: Path) -> dict[str, tuple[float, ...]]:
 
 
 def main(treebank: Path) -> None:
-    print("trees       UAS   LAS   and without punctuation")
+    """Print the scores on the CoNLL-U file `treebank`."""
+    print(f"{'trees':17} UAS   LAS   and without punctuation")
     for name, values in measure(treebank).items():
-        print(f"{name:10}", "  ".join(f"{value:.1f}" for value in values))
+        print(f"{name:17}", "  ".join(f"{value:.1f}" for value in values))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
-"""Time and peak memory of converting a generated zip of GloVe 840B's shape. It needs 8 GB of disk.
+"""The time and peak memory that it takes to convert vectors the size of GloVe 840B for the cache.
 
 Usage: python -m benchmarks.glove
+
+It generates a zip of random vectors in place of the real download, and needs 8 GB of disk.
 """
 
 import tempfile
@@ -19,10 +21,11 @@ WORDS, WIDTH = 2_196_017, 300
 
 
 def main() -> None:
+    """Generate the zip, convert it, and print the time and memory of the conversion."""
     numbers = np.random.default_rng(0).normal(0, 0.4, (1000, WIDTH))
-    rows = [" ".join(f"{x:.5f}" for x in row) for row in numbers]
-    with tempfile.TemporaryDirectory() as name:
-        archive, folder = Path(name, "glove.zip"), Path(name, "converted")
+    rows = [" ".join(f"{number:.5f}" for number in row) for row in numbers]
+    with tempfile.TemporaryDirectory() as scratch:
+        archive, folder = Path(scratch, "glove.zip"), Path(scratch, "converted")
         with (
             zipfile.ZipFile(archive, "w") as zipped,
             zipped.open("glove.txt", "w", force_zip64=True) as file,

@@ -1,3 +1,5 @@
+"""Vectors from a user's file or a download, which are converted into the cache."""
+
 import gzip
 import re
 
@@ -87,7 +89,7 @@ def test_bad_files_are_explained_and_leave_nothing(load, cache, content, name, m
 
 
 def test_an_unknown_source_is_refused():
-    with pytest.raises(InputError, match=r"no such file\. Use spacy, glove\.840B"):
+    with pytest.raises(InputError, match=r"no such file\. Use builtin, spacy, glove\.840B"):
         open_vectors("glove")
 
 

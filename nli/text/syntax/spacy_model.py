@@ -1,4 +1,4 @@
-"""spaCy's en_core_web_lg, which holds both a parser and GloVe vectors."""
+"""Downloading and checking spaCy's en_core_web_lg, which holds a parser and GloVe's vectors."""
 
 import shutil
 from collections.abc import Iterator
@@ -27,12 +27,17 @@ FILES: dict[Part, list[str]] = {
     "vectors": ["vocab/*"],
 }
 CHECKSUMS = "checksums.json"
-# Release 0.3.0 stored no checksums, so a folder that it unpacked is held to the official model's.
+# Release 0.3.0 stored no checksums, so a folder that it unpacked must match these.
 OFFICIAL_CHECKSUMS = {"parser": "c8c1b9d0054d236edc4c", "vectors": "7218cfa6daefc3a08d5f"}
 
 
 def fetch_spacy_model(download: DownloadSettings, part: Part = "parser") -> Path:
-    """The folder that `spacy.load` takes. It is unpacked again if the `part` is damaged."""
+    """Return the folder in the cache that `spacy.load` takes.
+
+    Args:
+        download: How to get the model's archive, if the cache lacks the model.
+        part: Which of the model's files to check. The model is unpacked again if they are damaged.
+    """
     name = f"spacy/{download.resolve(ARCHIVE).sha256[:12]}"
     return open_cached(
         name, lambda folder: _unpack(folder, download), lambda folder: _check(folder / MODEL, part)
@@ -52,6 +57,7 @@ def check_spacy_vectors(model: Path) -> Path:
 
 
 def read_spacy_vectors(model: Path) -> Iterator[Block]:
+    """Yield all the vectors of the spaCy model in the folder `model`, as one block."""
     from spacy.vocab import Vocab
 
     vocab = Vocab().from_disk(model / "vocab")
@@ -76,6 +82,7 @@ def _unpack(folder: Path, download: DownloadSettings) -> None:
 
 
 def _check(model: Path, part: Part) -> Path:
+    """Return `model` if the files of `part` are as they were unpacked."""
     stored = model.parent / CHECKSUMS
     expected = read_json(stored) if stored.exists() else OFFICIAL_CHECKSUMS
     if _checksum(model, part) != expected[part]:

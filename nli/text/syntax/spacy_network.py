@@ -14,7 +14,7 @@ from thinc.api import Model, NumpyOps
 from torch import Tensor
 from torch.nn.functional import layer_norm
 
-from nli.text.vectors.lookup import Vectors
+from nli.text.vectors.lookup import FolderVectors
 
 FEATURES: list[int | str] = ["NORM", "PREFIX", "SUFFIX", "SHAPE", "SPACY", "IS_SPACE", "ORTH"]
 GAP = 4  # rows of zeros around each text, one for each layer, as in spaCy's training
@@ -42,7 +42,7 @@ class Maxout:
 
 
 class Network:
-    def __init__(self, model: Model, vectors: Vectors) -> None:
+    def __init__(self, model: Model, vectors: FolderVectors) -> None:
         layers = list(model.walk(order="dfs_pre"))
         maxouts, norms, self.hashed, [static] = (
             [layer for layer in layers if layer.name == name]
@@ -72,7 +72,7 @@ class Network:
         *keys, spelling = features[first].T.copy()
         parts = [torch.from_numpy(x.predict(y)) for x, y in zip(self.hashed, keys, strict=True)]
         written = [docs[0].vocab.strings[key] for key in spelling.tolist()]
-        parts.append(torch.from_numpy(self.vectors.as_written(written)[0]) @ self.static)
+        parts.append(torch.from_numpy(self.vectors.files.read(written)[0]) @ self.static)
         return self.embedding(torch.cat(parts, 1))[word]
 
     def _encode(self, words: Tensor) -> Tensor:

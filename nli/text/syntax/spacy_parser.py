@@ -13,7 +13,7 @@ from spacy.tokens import Doc
 
 from nli.text.syntax.spacy_model import check_spacy_vectors, read_spacy_vectors
 from nli.text.syntax.spacy_network import Network, TorchOps
-from nli.text.syntax.tree import ROOT, Parse
+from nli.text.syntax.tree import ROOT, Parse, Trees, flatten_parses
 from nli.text.syntax.universal import to_universal
 from nli.text.vectors.lookup import CachedVectors
 
@@ -43,6 +43,10 @@ class SpacyParser:
                 docs = list(map(self.nlp.tokenizer, texts[start : start + TEXTS_AT_ONCE]))
                 parses += map(to_universal, self.native_parses(docs))
         return parses
+
+    def trees(self, texts: Sequence[str]) -> Trees:
+        """Return the words, heads and relations of `texts` as flat arrays."""
+        return flatten_parses(self.parse(texts))
 
     def native_parses(self, docs: list[Doc]) -> Iterator[Parse]:
         """The trees as spaCy draws them."""

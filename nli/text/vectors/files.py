@@ -1,4 +1,4 @@
-"""Word vectors on disk: a matrix, an index from word to row, and checksums of both.
+"""Word vectors in the cache: a matrix, an index from word to row, and checksums of both.
 
 The matrix is too large to hash at every start, so each row has a checksum of its own, which is
 checked when the row is read. The other files are small, and are checked when they are opened.
@@ -20,12 +20,13 @@ from nli.core.files import fingerprint, read_json, write_json
 MATRIX, INDEX, SHAPE, ROW_CHECKSUMS = "matrix.f32", "index.sqlite", "shape.json", "rows.crc32"
 CHECKSUM = "checksum.json"  # of all files but the matrix
 
-# Rows of the matrix, and the words that name them, each with its row within the block.
+# Vectors are read from their source a block at a time. A block is some rows of the matrix, and
+# pairs of a word in UTF-8 and its row within the block. Several words may share a row.
 Block = tuple[np.ndarray, Iterable[tuple[bytes, int]]]
 
 
 def write_vectors(folder: Path, blocks: Iterable[Block]) -> None:
-    """Store blocks as they come. Of a repeated word, the first vector is kept."""
+    """Write `blocks` into `folder` one by one. A repeated word keeps its first vector."""
     try:
         shape = _write_blocks(folder, blocks)
     except sqlite3.OperationalError as error:  # This is how SQLite reports a full disk.
@@ -35,6 +36,7 @@ def write_vectors(folder: Path, blocks: Iterable[Block]) -> None:
 
 
 def _write_blocks(folder: Path, blocks: Iterable[Block]) -> tuple[int, int]:
+    """Write the matrix, its rows' checksums and the index, and return the matrix's shape."""
     rows = width = 0
     with (
         (folder / MATRIX).open("wb") as matrix,
@@ -60,7 +62,11 @@ def _checksum(folder: Path) -> str:
 
 
 class VectorFiles:
-    """Open files, which threads and forked workers can share. Damage raises `ChecksumError`."""
+    """The open files in a `folder` of vectors, which threads and forked workers can share.
+
+    Raises:
+        ChecksumError: A file is damaged. `read` raises this too, for a damaged row.
+    """
 
     def __init__(self, folder: Path) -> None:
         if read_json(folder / CHECKSUM) != _checksum(folder):
@@ -77,7 +83,7 @@ class VectorFiles:
             raise ChecksumError(f"{folder / MATRIX} has the wrong size.")
 
     def read(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """Each word's vector or else zeros, and whether the index has the word."""
+        """Return the vectors of `words` as written, or zeros, and whether each word was found."""
         vectors, known = np.zeros((len(words), self.width), "<f4"), np.zeros(len(words), bool)
         query = "SELECT row FROM words WHERE word = ?"
         for k, word in enumerate(words):
@@ -86,7 +92,7 @@ class VectorFiles:
         return vectors, known
 
     def _row(self, row: int) -> np.ndarray:
-        """Rows are read and not mapped, since a map keeps every page that it has touched."""
+        """Read one row. A memory map would keep every page that it has touched in memory."""
         content = os.pread(self.matrix.fileno(), self.row_bytes, row * self.row_bytes)
         if zlib.crc32(content) != self.row_checksums[row]:
             raise ChecksumError(f"Row {row} of {self.folder / MATRIX} has changed.")

@@ -1,4 +1,4 @@
-"""GloVe's text format: on each line a word, then its numbers, with spaces between."""
+"""Reading GloVe's text format: each line is a word and its numbers, between spaces."""
 
 import gzip
 import re
@@ -16,17 +16,22 @@ from nli.text.vectors.files import Block
 
 LINES_IN_A_BLOCK = 10_000
 DECIMAL = re.compile(rb"-?\d*\.\d+(e[-+]?\d+)?")
-Line = tuple[int, bytes]
+VECTOR_FILE_NAME = re.compile(r"(?!__).*\.(txt|vec)")  # macOS adds a folder __MACOSX to a zip.
+Line = tuple[int, bytes]  # a line's number, from 1, and its content
 
 
 def read_glove(path: Path) -> Iterator[Block]:
-    """Stream a text file, a gzipped one, or a zip that holds one."""
+    """Yield the vectors at `path` in blocks, from a text file, a gzipped one, or a zip of one.
+
+    Raises:
+        InputError: The file is empty or unreadable, or one of its rows is malformed.
+    """
     bar = progress_bar(f"Converting {path.name}", iterable=_raw_lines(path), unit=" words")
-    lines = ((n, line.rstrip().replace(b"\t", b" ")) for n, line in enumerate(bar, 1))
+    lines = ((number, line.rstrip().replace(b"\t", b" ")) for number, line in enumerate(bar, 1))
     lines = (line for line in lines if line[1])
     number, first = next(lines, (0, b""))
     first = first.removeprefix(b"\xef\xbb\xbf")
-    if re.fullmatch(rb"\d+ \d+", first):  # word2vec and fastText begin with the matrix's shape
+    if re.fullmatch(rb"\d+ \d+", first):  # word2vec and fastText begin with the matrix's shape.
         number, first = next(lines, (0, b""))
     if not first:
         raise InputError(f"{path} is empty. Set vectors.source to a file in GloVe's text format.")
@@ -36,22 +41,22 @@ def read_glove(path: Path) -> Iterator[Block]:
         try:
             yield _parse(block, width)
         except ValueError:
-            number = next(line[0] for line in block if not _is_sound(line, width))
+            number = next(line[0] for line in block if not _is_well_formed(line, width))
             raise InputError(
                 f"{path}, row {number}: expected a word and {width} finite numbers, as GloVe's "
-                "text format has on every row. Mend or remove the row."
+                "text format has on every row. Correct or remove the row."
             ) from None
 
 
 def _raw_lines(path: Path) -> Iterator[bytes]:
-    """Lines end at LF alone, and stay bytes: some of GloVe's words are not valid text."""
+    """Yield the lines, split at LF alone, as bytes: some of GloVe's words are not valid UTF-8."""
     try:
         if path.suffix.lower() != ".zip":
             with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
                 yield from file
             return
         with zipfile.ZipFile(path) as archive:
-            names = [n for n in archive.namelist() if re.fullmatch(r"(?!__).*\.(txt|vec)", n)]
+            names = list(filter(VECTOR_FILE_NAME.fullmatch, archive.namelist()))
             if len(names) != 1:
                 raise InputError(
                     f"{path} holds {len(names)} files of vectors. "
@@ -65,6 +70,7 @@ def _raw_lines(path: Path) -> Iterator[bytes]:
 
 
 def _parse(block: list[Line], width: int) -> Block:
+    """Parse lines that each have a word and `width` numbers, or raise ValueError."""
     words, numbers = [], []
     for _, line in block:
         # A word may hold spaces, so the numbers are counted from the end.
@@ -79,7 +85,7 @@ def _parse(block: list[Line], width: int) -> Block:
     return matrix, zip(words, range(len(words)), strict=True)
 
 
-def _is_sound(line: Line, width: int) -> bool:
+def _is_well_formed(line: Line, width: int) -> bool:
     try:
         _parse([line], width)
     except ValueError:

@@ -1,4 +1,4 @@
-"""Where vectors come from."""
+"""Opening the source of word vectors that the settings name, and downloading it if necessary."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,6 +7,7 @@ from nli.core.download import Archive, DownloadSettings, fetch
 from nli.core.files import file_hash
 from nli.errors import InputError
 from nli.text.syntax.spacy_model import ARCHIVE, fetch_spacy_model, read_spacy_vectors
+from nli.text.vectors.compressed import builtin_checksum, builtin_vectors
 from nli.text.vectors.files import Block
 from nli.text.vectors.glove import read_glove
 from nli.text.vectors.lookup import CachedVectors, Vectors, is_converted
@@ -21,6 +22,16 @@ GLOVE = Archive(
 
 
 class VectorSource:
+    """A source of word vectors. Making one reads no vectors and downloads nothing.
+
+    Args:
+        settings: Which source it is.
+        download: How to get the source, if it has to be downloaded.
+
+    Attributes:
+        identity: The source's name and checksum, which a trained model records.
+    """
+
     def __init__(self, settings: VectorSettings, download: DownloadSettings) -> None:
         self.settings, self.download = settings, download
         if file := settings.file:
@@ -30,6 +41,8 @@ class VectorSource:
                     f"Use {', '.join(NAMED_SOURCES)}, or the path of a file in GloVe's text format."
                 )
             name, checksum = file.name, file_hash(file)
+        elif settings.source == "builtin":
+            name, checksum = "builtin", builtin_checksum()
         else:
             name = settings.source
             checksum = download.resolve(ARCHIVE if name == "spacy" else GLOVE).sha256
@@ -37,17 +50,20 @@ class VectorSource:
 
     def fetch(self) -> None:
         """Download what `open` will need."""
-        if not is_converted(self.identity["checksum"]):
+        if self.settings.source != "builtin" and not is_converted(self.identity["checksum"]):
             self._path()
 
     def open(self) -> Vectors:
+        """Return the vectors. All but the built-in ones are converted into the cache first."""
+        if self.settings.source == "builtin":
+            return builtin_vectors()
         return CachedVectors(self.identity["checksum"], self.read)
 
     def read(self) -> Iterator[Block]:
-        """The vectors from the source itself, and not from the cache's conversion of it."""
+        """Read a download or a user's file itself, and not the cache's conversion of it."""
         if self.settings.source == "spacy":
             return read_spacy_vectors(self._path())
-        # A rebuild can come long after the file was hashed.
+        # The cache can be rebuilt long after the file was hashed, so it is hashed again.
         file = self.settings.file
         if file and not (file.is_file() and file_hash(file) == self.identity["checksum"]):
             raise InputError(f"{file} has changed since it was opened. Restore it, and run again.")

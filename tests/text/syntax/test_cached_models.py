@@ -72,7 +72,7 @@ def test_damaged_stanza_models_are_downloaded_again(stanza_folder, cache, server
     # Stanza reads its server's address when it is imported, so this needs a new process.
     program = """
 from nli.core.download import DownloadSettings
-from nli.syntax.stanza_parser import fetch_stanza_models
+from nli.text.syntax.stanza_parser import fetch_stanza_models
 for _ in range(2):
     fetch_stanza_models(DownloadSettings(retries=0))
 """

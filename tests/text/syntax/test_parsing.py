@@ -1,3 +1,5 @@
+"""What every parser gives, and parsing a corpus into the store."""
+
 import shutil
 import signal
 import subprocess
@@ -29,10 +31,20 @@ def stanza_parser(stanza_folder):
     return fetch_parser("stanza", DownloadSettings(folder=str(stanza_folder.parent))).load()
 
 
-@pytest.mark.parametrize("name", ["spacy", "stanza"])
+@pytest.fixture(scope="module")
+def builtin_parser():
+    return fetch_parser("builtin", DownloadSettings()).load()
+
+
+@pytest.mark.parametrize("name", ["builtin", "spacy", "stanza"])
 def test_each_text_gets_one_tree_for_each_sentence(name, request):
     texts = ["The dog sees a ball. The cat runs.", "dog", "The man doesn't run."]
-    parses = request.getfixturevalue(f"{name}_parser").parse(texts)
+    parser = request.getfixturevalue(f"{name}_parser")
+    parses, trees = parser.parse(texts), parser.trees(texts)
+    assert trees.length.tolist() == [len(parse.word) for parse in parses]
+    assert trees.head.tolist() == [head for parse in parses for head in parse.head]
+    assert [trees.vocabulary[k] for k in trees.word[-6:]] == parses[2].word
+    assert [trees.relations[k] for k in trees.relation[-6:]] == parses[2].relation
     assert ["".join(parse.word) for parse in parses] == [text.replace(" ", "") for text in texts]
     assert [parse.head.count(ROOT) for parse in parses] == [2, 1, 1]
     assert parses[2].word[2:4] == ["does", "n't"]

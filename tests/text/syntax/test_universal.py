@@ -1,3 +1,5 @@
+"""The conversion of spaCy's trees to Universal Dependencies."""
+
 import numpy as np
 import pytest
 
@@ -78,6 +80,7 @@ def test_any_forest_stays_a_forest_of_the_same_sentences():
 
 
 @pytest.mark.skipif(not SHARED.exists(), reason="needs the UD English-EWT treebank")
-def test_conversion_brings_trees_closer_to_the_treebank():
+def test_conversion_and_the_builtin_parser_come_close_to_the_treebank():
     scores = measure(SHARED / "corpora/en_ewt-ud-dev.conllu.gz")
     assert scores["renamed"][0] < 60 and scores["converted"][0] > 80
+    assert scores["builtin"] == pytest.approx(scores["converted"], abs=1.5)
