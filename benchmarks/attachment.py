@@ -16,7 +16,7 @@ from spacy.tokens import Doc
 from nli.core.download import DownloadSettings
 from nli.text.syntax.builtin_parser import FINAL_MARKS, BuiltinParser
 from nli.text.syntax.parsers import fetch_parser
-from nli.text.syntax.spacy_parser import SpacyParser
+from nli.text.syntax.spacy_parser import SpacyParser, native_parse
 from nli.text.syntax.tree import Parse
 from nli.text.syntax.universal import RENAMED, to_universal
 
@@ -68,7 +68,7 @@ def spacy_trees(parser: SpacyParser, sentences: list[list[str]]) -> list[Parse]:
         Doc(parser.nlp.vocab, words, sent_starts=[k == 0 for k in range(len(words))])
         for words in sentences
     ]
-    return list(parser.native_parses(docs))
+    return list(map(native_parse, parser.nlp.pipe(docs)))
 
 
 def measure(treebank: Path) -> dict[str, tuple[float, ...]]:
@@ -80,8 +80,8 @@ def measure(treebank: Path) -> dict[str, tuple[float, ...]]:
     gold = list(read_treebank(treebank))
     sentences = [tree.word for tree in gold]
     typed = list(map(as_typed, sentences))
-    model = fetch_parser("spacy", DownloadSettings())
-    spacy_parser, builtin = SpacyParser(model.folder, model.identity["checksum"]), BuiltinParser()
+    spacy_parser = SpacyParser(fetch_parser("spacy", DownloadSettings()).folder)
+    builtin = BuiltinParser()
     native = spacy_trees(spacy_parser, sentences)
     versions = {
         "renamed": [

@@ -52,7 +52,7 @@ class ParserModel:
             return NormalizingParser(StanzaParser(self.folder, gpu))
         from nli.text.syntax.spacy_parser import SpacyParser  # spaCy is slow to import.
 
-        return NormalizingParser(SpacyParser(self.folder, self.identity["checksum"]))
+        return NormalizingParser(SpacyParser(self.folder))
 
     def usable_gpus(self) -> int:
         """Return how many of this machine's GPUs the parser can run on."""

@@ -17,7 +17,7 @@ SHA256 = "7f327ddbca8c1a72d9e2540dfdb11c1a6a0d2303b56d0f0f9420a8c8565850c5"
 ARCHIVE = Archive("spacy", f"spacy-model-{MODEL}-pyhd8ed1ab_0.conda", "", SHA256)
 
 # The parser's files are small, and are checked at every start. The vectors' are large, and are
-# checked only before they are converted.
+# checked only before spaCy loads them or they are converted.
 Part = Literal["parser", "vectors"]
 FILES: dict[Part, list[str]] = {
     "parser": [

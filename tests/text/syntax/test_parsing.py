@@ -10,12 +10,10 @@ import pandas as pd
 import psutil
 import pyarrow as pa
 import pytest
-import spacy
 
 from nli.core.download import DownloadSettings
 from nli.core.files import fingerprint
 from nli.core.tables import read_table
-from nli.corpus.cleaning import clean_text
 from nli.corpus.pairs import text_id
 from nli.errors import InputError
 from nli.evaluation.behaviour import BUILT_IN
@@ -23,7 +21,7 @@ from nli.text.syntax.parsers import fetch_parser
 from nli.text.syntax.store import ParseStore, write_triplets
 from nli.text.syntax.tree import CONVERSION, ROOT, Parse
 from nli.text.syntax.workers import parse_missing
-from tests.support.workspace import PROJECT, SHARED
+from tests.support.workspace import PROJECT
 
 
 @pytest.fixture(scope="module")
@@ -128,29 +126,13 @@ def test_a_killed_parse_keeps_its_shards_and_leaves_no_worker(spacy_model, tmp_p
     assert len(set(store.known_ids())) == len(store.known_ids()) == 3000
 
 
-def test_our_network_and_rules_give_spacys_own_trees(spacy_model, spacy_parser, monkeypatch):
-    texts = BUILT_IN.read_text().splitlines()
-    texts += [
-        "There's a zxqv here, and it is there. I can't!",
-        "x",
-        " ".join(texts),
-        "Ünï 3.5% :-)",
-    ]
-    if (real := SHARED / "corpora/multinli/dev_matched.jsonl.gz").exists():
-        texts += pd.read_json(real, lines=True, nrows=300)["sentence1"].map(clean_text).tolist()
-    theirs = list(spacy.load(spacy_model.folder, exclude=["lemmatizer", "ner"]).pipe(texts))
-    docs = list(map(spacy_parser.nlp.tokenizer, texts))
-    for doc, own, parse in zip(theirs, docs, list(spacy_parser.native_parses(docs)), strict=True):
-        assert own.tensor == pytest.approx(doc.tensor, abs=1e-4)
-        heads = [ROOT if word.head == word else word.head.i for word in doc]
-        expected = [(x.text, x.dep_, x.pos_, str(x.morph)) for x in doc]
-        assert parse.head == heads
-        assert list(zip(parse.word, *parse[3:], strict=True)) == expected
-
-    monkeypatch.setattr("nli.text.syntax.spacy_parser.MOST_WORDS", 0)
-    forgetful = spacy_model.load().parser
-    assert forgetful.parse(texts) == forgetful.parse(texts) == spacy_parser.parse(texts)
-    assert "zxqv" not in forgetful.nlp.vocab.strings
+def test_spacy_forgets_new_words_and_gives_the_same_trees_in_any_batch(spacy_parser, monkeypatch):
+    texts = ["There's a zxqv here, and it is there. I can't!", "x", "Ünï 3.5% :-)", ""]
+    texts += BUILT_IN.read_text().splitlines()
+    together = spacy_parser.parse(texts)
+    assert "zxqv" in together[0].word and "zxqv" not in spacy_parser.nlp.vocab.strings
+    monkeypatch.setattr("nli.text.syntax.spacy_parser.BATCH_CHARACTERS", 100)
+    assert spacy_parser.parse(texts) == together
 
 
 def test_stanzas_identity_is_that_of_the_files_that_it_loads(stanza_folder, tmp_path):
