@@ -24,8 +24,8 @@ RECORD = "parser.json"
 GRAPHS = ("words", "heads", "relations", "tags")
 
 BATCH_WORDS = 512  # A batch of this many words, with padding, stays in the processor's cache.
-# Attention takes time in the square of the length, so a longer text than this is parsed in pieces.
-# A piece ends at the end of a sentence, unless a single sentence runs on past the second limit.
+# Attention takes time in the square of the length, so a text of more than PIECE_WORDS is parsed in
+# pieces. Each ends where a sentence does, unless that would make it longer than MAX_PIECE_WORDS.
 PIECE_WORDS, MAX_PIECE_WORDS = 80, 200
 FINAL_MARKS = frozenset(".?!")
 
@@ -90,7 +90,7 @@ class BuiltinParser:
         vocabulary, word = index_strings(chain.from_iterable(texts))
         vectors, known = self._vectors.look_up(vocabulary)
         inputs = {"vectors": vectors * known[:, None], "spelling": spelling_features(vocabulary)}
-        [embeddings] = self._run("words", inputs) if vocabulary else [vectors]
+        [embeddings] = self._run("words", inputs)
 
         lengths = pieces = np.fromiter(map(len, texts), np.int64, len(texts))
         if split_sentences and lengths.max(initial=0) > PIECE_WORDS:
@@ -166,7 +166,7 @@ def _piece_lengths(words: list[str]) -> Iterator[int]:
     start = 0
     while len(words) - start > PIECE_WORDS:
         limit = min(start + MAX_PIECE_WORDS, len(words))
-        ends = (end for end in range(start + 2, limit) if _ends_sentence(words, end))
+        ends = (end for end in range(start + 1, limit) if _ends_sentence(words, end))
         end = next(ends, limit)
         for later_end in ends:
             if later_end - start > PIECE_WORDS:
@@ -179,10 +179,7 @@ def _piece_lengths(words: list[str]) -> Iterator[int]:
 
 def _ends_sentence(words: list[str], end: int) -> bool:
     """Return whether the punctuation shows clearly that a sentence ends before `words[end]`."""
-    following = words[end]
-    if words[end - 1] in FINAL_MARKS:
-        return following[0].isalnum()
-    return words[end - 2] in FINAL_MARKS and words[end - 1] in "\"')" and following[0].isupper()
+    return words[end - 1] in FINAL_MARKS and words[end][0].isalnum()
 
 
 def _batches(lengths: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:

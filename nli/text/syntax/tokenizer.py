@@ -14,6 +14,7 @@ CACHED_CHUNKS = 16_384
 # A longer chunk is not a word with punctuation. It is neither peeled nor cached.
 MAX_CHUNK_LENGTH = 200
 
+# The parts of the patterns below. The two cases cover the Latin, Greek and Cyrillic alphabets.
 LETTER = r"[^\W\d_]"
 LOWER_CASE = "a-z\u00df-\u00f6\u00f8-\u017f\u03b1-\u03c9\u0430-\u044f"
 UPPER_CASE = "A-Z\u00c0-\u00d6\u00d8-\u00de\u0391-\u03a9\u0410-\u042f"
@@ -24,6 +25,7 @@ UNITS = (
     "[kdcm]?m[\u00b2\u00b3]?|[nµ]m|ha|yd|in|ft|[kmµ]?g|t|lb|oz|m/s|km/h|kmh|mph|[kmgt]b|[KMGT]B?|%"
 )
 
+# What is peeled off the start and the end of a chunk, and what splits the middle of one.
 PREFIX = re.compile(rf"\.\.+|''|[{PUNCTUATION}%=\u00a7]|\+(?!\d)|{CURRENCY}")
 SUFFIX = re.compile(
     rf"(?:\.\.+|''|['\u2019][sS]|[{PUNCTUATION}]|(?<=\d)(?:\+|{CURRENCY}|{UNITS})"
@@ -35,6 +37,7 @@ INFIX = re.compile(
     rf"|(?<=[{LOWER_CASE}{QUOTES},])\.(?=[{UPPER_CASE}{QUOTES},])|(?<={LETTER}),(?={LETTER})"
     rf"|(?<=[^\W_])(?:-{{1,3}}|[\u2013\u2014~:<>=/])(?={LETTER}))"
 )
+# A web or email address stays whole.
 ADDRESS = re.compile(r"(?:\w+://)?(?:[\w.+-]+@)?(?:[^\W_][\w-]*\.)+[a-z]{2,}(?::\d+)?(?:[/?#].*)?")
 
 ABBREVIATIONS = """

@@ -20,6 +20,7 @@ from nli.text.syntax.builtin_parser import BUILTIN_PARSER, RECORD, BuiltinParser
 from nli.text.syntax.parsers import fetch_parser
 from nli.text.syntax.tree import ROOT
 from nli.text.vectors.compressed import builtin_checksum, builtin_vectors
+from nli.training.builtin.command import run_command
 from nli.training.builtin.export import quantize_network, write_graphs
 from nli.training.builtin.fit import FitSettings, Lexicon, fit
 from nli.training.builtin.texts import describe_inputs, parse_texts, read_texts, sample_texts
@@ -120,4 +121,4 @@ def rebuild(
 
 
 if __name__ == "__main__":
-    typer.run(rebuild)
+    run_command(rebuild)

@@ -33,7 +33,13 @@ def read_texts(path: Path) -> list[str]:
     lines = [line for line in read_lines(path) if line.strip()]
     if ".jsonl" in path.suffixes:
         values = (row.get(key) or "" for row in map(json.loads, lines) for key in TEXT_KEYS)
-        lines = [line for value in values for line in value.split("\n")]
+        try:
+            lines = [line for value in values for line in value.split("\n")]
+        except (ValueError, AttributeError) as error:
+            raise InputError(
+                f"{path} cannot be read ({error}). Each line must be a JSON object that has "
+                f"strings under the keys {TEXT_KEYS}."
+            ) from None
     texts = [
         text for text in dict.fromkeys(map(clean_text, lines)) if 0 < len(text) <= MAX_TEXT_LENGTH
     ]

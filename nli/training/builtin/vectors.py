@@ -23,6 +23,7 @@ from nli.text.syntax.tokenizer import split_chunk
 from nli.text.vectors import compressed
 from nli.text.vectors.settings import VectorSettings
 from nli.text.vectors.sources import VectorSource
+from nli.training.builtin.command import run_command
 from nli.training.builtin.quantizer import quantize
 from nli.training.builtin.texts import describe_inputs, read_texts
 
@@ -173,4 +174,4 @@ def rebuild(
 
 
 if __name__ == "__main__":
-    typer.run(rebuild)
+    run_command(rebuild)
