@@ -21,7 +21,7 @@ stages:
 
   download:
     cmd: ${run}.download
-    params: [download, data.corpus, data.extra, challenge, xnli, parser.name, teacher, vectors, model.encoder, train.start]
+    params: [download, data.corpus, data.extra, challenge, xnli, parser.name, teacher, vectors, model.encoder, train.start, train.new_inputs]
     deps:
       - metrics/check.json
       - hub.lock
@@ -34,6 +34,7 @@ stages:
       - ${nli}/formats
       - ${nli}/store/locate.py
       - ${nli}/store/ready
+      - ${nli}/store/resources.py
       - ${nli}/store/target.py
       - ${nli}/text/cleaning
       - ${nli}/text/syntax
@@ -92,8 +93,7 @@ stages:
       - ${nli}/core
       - ${nli}/text/cleaning
       - ${nli}/text/syntax
-      - ${nli}/text/vectors/files.py
-      - ${nli}/text/vectors/lookup.py
+      - ${nli}/text/vectors
     outs:
       - data/triplets.parquet
       - metrics/parse.json: {cache: false}
@@ -217,6 +217,9 @@ stages:
       - ${nli}/text/arrays.py
       - ${nli}/text/cleaning
       - ${nli}/text/spans.py
+      - ${nli}/text/syntax
+      - ${nli}/text/vectors/compressed.py
+      - ${nli}/text/vectors/files.py
       - ${nli}/training
     outs:
       - data/model
@@ -252,6 +255,9 @@ stages:
       - ${nli}/text/arrays.py
       - ${nli}/text/cleaning
       - ${nli}/text/spans.py
+      - ${nli}/text/syntax
+      - ${nli}/text/vectors/compressed.py
+      - ${nli}/text/vectors/files.py
     outs:
       - data/predictions
       - metrics/evaluate.json: {cache: false}

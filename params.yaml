@@ -136,6 +136,7 @@ train:
   # the Hugging Face hub. It brings its own architecture, so `model.dropout` is the only model
   # setting that applies. With null, the model is trained from scratch.
   start: null
+  new_inputs: false       # fine-tune with parser.name and vectors.source, not the model's own
   # The random seed for the initial weights, the order of the pairs, and dropout.
   seed: 0
   # The maximum number of epochs.

@@ -21,8 +21,7 @@ if TYPE_CHECKING:
     from nli.pipeline.train import train
     from nli.predictor import Predictor
 
-    __version__: str
-
+__version__ = "0.3.0"
 __all__ = ["Explanation", "Prediction", "Predictor", "__version__", "train"]
 _MODULE_OF = {
     "Explanation": "nli.inference.explain.explanation",
@@ -35,8 +34,6 @@ if not TYPE_CHECKING:  # A type checker that saw this function would accept any 
 
     def __getattr__(name: str) -> Any:
         """Import a public name when it is first used, so that `import nli` stays quick."""
-        if name == "__version__":
-            return import_module("importlib.metadata").version("rhd-nli")
         if name not in _MODULE_OF:
             raise AttributeError(f"module 'nli' has no attribute {name!r}")
         return getattr(import_module(_MODULE_OF[name]), name)

@@ -76,8 +76,9 @@ class Predictor:
             translator: The name or folder of a Hugging Face translation model for that.
             downloads: A folder of downloaded archives, to use instead of the network.
             vectors: The file of word vectors, for a model that was trained on your own.
-            device: Where the model runs, such as "cpu" or "cuda:1". By default, it is a GPU if
-                there is one.
+            device: Where the model runs, such as "cpu" or "cuda:1". By default, a model that
+                has an ONNX graph, as "ready" does, runs on the CPU, and any other on a GPU if there
+                is one.
             workers: The number of processes that share a long list of pairs on the CPU.
             label_map: What the model's or your pairs' own labels mean, such as
                 {"LABEL_0": "entailment"}.

@@ -139,7 +139,7 @@ def check(
     with open_content(file or behaviour.BUILT_IN) as content:
         assert isinstance(content, Path)
         sentences = behaviour.read_sentences(content, read_options(column, encoding), model)
-    edits = behaviour.edits_of(sentences, pairs, seed, downloads)
+    edits = behaviour.edits_of(sentences, pairs, seed)
     result = behaviour.check(setup.load(model), edits, top)
     tables.show(result, tables.behaviour(result), as_json)
 

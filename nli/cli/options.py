@@ -86,7 +86,10 @@ Workers = Annotated[
 ]
 Device = Annotated[
     str | None,
-    Option(help="Where the model runs, such as cpu or cuda:1.", show_default="a GPU, if any"),
+    Option(
+        help="Where the model runs, such as cpu or cuda:1.",
+        show_default="the CPU for a model with an ONNX graph, and otherwise a GPU, if any",
+    ),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, even on a terminal.")]
 

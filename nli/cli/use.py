@@ -120,7 +120,9 @@ def serve(
     try:
         from nli.serve import listen
     except ModuleNotFoundError as error:
-        raise InputError(f"The server needs {error.name}. Install rhd-nli[serve].") from None
+        raise InputError(
+            f"The server needs {error.name}. Install rhd-nli[serve], or rhd-nli-lite[serve]."
+        ) from None
 
     setup = ModelOptions(label_map, downloads, vectors, device, 1, language, translator)
     with listen.bind(host, port) as listener:

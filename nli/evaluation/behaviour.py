@@ -67,17 +67,15 @@ def _is_plain_text(file: Path, options: ReadOptions) -> bool:
     return not (is_header or "\t" in first_line or JSON_START.match(first_line))
 
 
-def edits_of(sentences: Sequence[str], size: int, seed: int, downloads: Path | None) -> list[Edit]:
+def edits_of(sentences: Sequence[str], size: int, seed: int) -> list[Edit]:
     """Make edited pairs, of which half are entailed. They do not depend on the model.
 
     Args:
         sentences: The sentences to edit.
         size: The largest number of pairs of each kind.
         seed: The seed of the sample of sentences, and of the edits.
-        downloads: A folder of archives in which to find the parser, in place of the network.
     """
-    download = DownloadSettings(folder=str(downloads) if downloads else None)
-    parser = fetch_parser("spacy", download).load()
+    parser = fetch_parser("builtin", DownloadSettings()).load()
     sample = Random(seed).sample(sentences, min(len(sentences), MAX_SENTENCES))
     # Each copy of a parse is one attempt at an edit, so a short list is repeated.
     attempts = parser.parse(sample) * math.ceil(4 * size / max(len(sample), 1))

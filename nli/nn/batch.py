@@ -26,7 +26,6 @@ from nli.text.cleaning.normalize import normalize
 from nli.text.spans import TokenizedText
 
 
-
 class Sizes(NamedTuple):
     """The number of items of each kind in a batch, summed over its pairs.
 
@@ -247,7 +246,9 @@ class Dataset:
 
         # These have an entry for each word of each text.
         self.word = to_device(arrays.word)
-        self.relation = to_device(arrays.relation_numbers(relations).astype(np.int16)[arrays.relation])
+        self.relation = to_device(
+            arrays.relation_numbers(relations).astype(np.int16)[arrays.relation]
+        )
         self.head = to_device(head)
 
         # These have an entry for each text, and one more for the filler's empty text.

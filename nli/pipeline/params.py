@@ -141,6 +141,8 @@ def ineffective_changes(values: Any, source: object) -> dict[tuple[str, str], An
     ignored = [("model", key) for key in DEFAULTS if key not in model_values]
     if params.train.optimizer != "adadelta":
         ignored.append(("train", "rho"))
+    if not params.train.start:
+        ignored.append(("train", "new_inputs"))
     if not may_train_encoder:
         ignored.append(("train", "encoder_lr"))
 

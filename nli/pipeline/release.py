@@ -8,9 +8,9 @@ same list of files and folders therefore works in both places.
 """
 
 import os
-from importlib.metadata import version
 from pathlib import Path
 
+from nli import __version__
 from nli.core.files import fingerprint, replacing_folder
 from nli.errors import InputError
 
@@ -73,7 +73,7 @@ def installed_release() -> str:
 
     The hash is needed because many commits have the same version number.
     """
-    return f"rhd-nli {version('rhd-nli')} {fingerprint(*code_hashes().values())}\n"
+    return f"rhd-nli {__version__} {fingerprint(*code_hashes().values())}\n"
 
 
 def check_release() -> None:
@@ -88,7 +88,7 @@ def check_release() -> None:
         )
 
 
-def clone_environment() -> dict[str, str]:
+def import_path_environment() -> dict[str, str]:
     """Return the variables that let a child process in any folder import this copy of `nli`.
 
     An installed package needs none. A clone may not be installed, so it is put on `PYTHONPATH`.

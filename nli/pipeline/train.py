@@ -39,6 +39,7 @@ from nli.pipeline.stages import (
 from nli.pipeline.stages import train as train_stage
 from nli.pipeline.workspace import Workspace
 from nli.predictor import Pairs, Predictor
+from nli.store.graph import read_graph
 from nli.store.locate import READY
 from nli.store.network import Network
 from nli.store.target import check_target
@@ -128,7 +129,8 @@ def _run_stages(params: Params, workspace: Workspace, target: Path) -> None:
 def _save_model(trained: Path, target: Path) -> None:
     """Save the model in `trained` to `target`. If that fails, move it to a folder that stays."""
     try:
-        Network.load(trained).save(target)
+        network = Network.load(trained)
+        network.save(target, read_graph(trained, network.description))
     except (InputError, OSError) as error:
         kept = shutil.move(trained, tempfile.mkdtemp(prefix="rhd-nli-model-"))
         raise InputError(

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
-from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -15,6 +14,7 @@ from fastapi.responses import HTMLResponse
 from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel, model_validator
 
+from nli import __version__
 from nli.corpus.columns import PASSAGE_FIELDS
 from nli.corpus.records import Record
 from nli.errors import InputError
@@ -68,7 +68,7 @@ def create_app(runner: Runner, local: bool = True) -> FastAPI:
     """
     app = FastAPIOffline(
         title="rhd-nli",
-        version=version("rhd-nli"),
+        version=__version__,
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},
     )

@@ -12,6 +12,12 @@ from nli.corpus.roles import EDITS, TRAINING_SPLITS
 from nli.store.credits import base_model, datasets, file_credit, licence
 
 FRONT_MATTER = ["language: en", "library_name: rhd-nli", "pipeline_tag: text-classification"]
+BUILTIN_CREDITS = {
+    "parser": "rhd-nli's built-in parser, CC BY-SA 4.0. It imitates spaCy's en_core_web_lg (MIT) "
+    "on Wikipedia and other openly licensed text, which docs/builtin.md credits",
+    "vectors": "rhd-nli's built-in vectors. They are compressed from those of spaCy's "
+    "en_core_web_lg (MIT), for words chosen with wordfreq (Speer 2022, CC BY-SA 4.0)",
+}
 RESOURCE_CREDITS = {
     "spacy": "spaCy's en_core_web_lg, MIT",
     "stanza": "Stanza's English models, under their treebanks' licences",
@@ -72,10 +78,7 @@ def model_card(description: dict[str, Any], parameters: int) -> str:
         "\n## Data and licences\n",
         f"The weights are under the licence {_code(terms)}.\n" if terms else f"{NO_LICENCE}\n",
         *_sources(training),
-        *(
-            f"- The {role}: {RESOURCE_CREDITS.get(name) or _code(name)}."
-            for role, name in resources.items()
-        ),
+        *(f"- The {role}: {_resource_credit(role, name)}." for role, name in resources.items()),
         *([f"- The encoder: {_code(encoder)}. {OTHER_MODEL_NOTE}"] if encoder else []),
         "\n## Known failures\n",
         *(f"- {failure}" for failure in failures),
@@ -85,6 +88,12 @@ def model_card(description: dict[str, Any], parameters: int) -> str:
         "```\n",
     ]
     return "\n".join(lines)
+
+
+def _resource_credit(role: str, name: str) -> str:
+    if name == "builtin":
+        return BUILTIN_CREDITS[role]
+    return RESOURCE_CREDITS.get(name) or _code(name)
 
 
 def _front_matter(training: dict[str, Any], encoder: str | None) -> str:

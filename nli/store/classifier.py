@@ -143,6 +143,7 @@ class ClassifierModel(Model):
         return StartingPoint(
             settings=CrossEncoderSettings(name="cross-encoder", encoder=self.name),
             relations=None,
+            vector_width=None,
             record={"name": public_name(self.name)} | stated_in_card(self.located.folder),
             encoder_layout=None,
             weights_for=self._head_weights,

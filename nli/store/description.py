@@ -85,6 +85,6 @@ class Description(Settings):
             stored["model"]["encoder"] = public_name(self.model.encoder_name)
         return stored
 
-    def with_own_trees(self, arrays: Arrays) -> Arrays:
-        """Return `arrays` with the trees that this model reads, which may be plain chains."""
+    def drop_unused_syntax(self, arrays: Arrays) -> Arrays:
+        """Return `arrays` as they are, or without their syntax if this model ignores the parse."""
         return arrays.without_syntax() if self.model.ignores_parse else arrays

@@ -134,7 +134,7 @@ class FolderModel(Model):
         self.check_explainable()
         arrays = encode_pairs(pairs, self.parser, self.vectors)
         return Attributions(
-            self.description.with_own_trees(arrays),
+            self.description.drop_unused_syntax(arrays),
             str(self.description.model.shown_alignment),
             self.engine.attributions(arrays),
         )
@@ -143,6 +143,7 @@ class FolderModel(Model):
         return StartingPoint(
             settings=self.description.model,
             relations=self.description.relations,
+            vector_width=self.description.vector_width,
             record={"name": public_name(self.name)} | self.training,
             encoder_layout=self.located.folder / ENCODER,
             weights_for=lambda _: self.network.module.state_dict(),

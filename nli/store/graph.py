@@ -5,6 +5,7 @@ and the arguments of `nli.models.arcs.cells.PaddedCells`, which say what each ho
 """
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from nli.core.onnx_runtime import open_session
 from nli.store.description import Description
 from nli.store.model import Attribution
+from nli.store.target import GRAPH
 from nli.text.arrays import Arrays
 
 OUTPUTS = ["votes", "premise_weights", "hypothesis_weights"]
@@ -31,6 +33,13 @@ class GraphFile(NamedTuple):
 
     precision: Literal["float32", "int8"]
     content: bytes
+
+
+def read_graph(folder: Path, description: Description) -> GraphFile | None:
+    """Return the graph in the model folder `folder`, if its `description` says that it has one."""
+    if description.graph is None:
+        return None
+    return GraphFile(description.graph, (folder / GRAPH).read_bytes())
 
 
 class Graph:
@@ -76,7 +85,7 @@ def batches(description: Description, arrays: Arrays) -> Iterator[tuple[np.ndarr
 
     Pairs with premises of similar length go together, so that there is little padding.
     """
-    arrays = description.with_own_trees(arrays)
+    arrays = description.drop_unused_syntax(arrays)
     relation_numbers = arrays.relation_numbers(description.relations)
     premise_length = arrays.length[arrays.premise]
     order = np.argsort(premise_length, kind="stable")

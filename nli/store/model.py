@@ -53,6 +53,7 @@ class StartingPoint(NamedTuple):
         settings: The architecture of the new model.
         relations: The dependency relations that the weights have rows for. If this is None, the
             new model takes its relations from the training data.
+        vector_width: The width of the word vectors that the weights read, if they read any.
         record: The starting model's origin and licence, for the new model's card.
         encoder_layout: The folder with the configuration of the starting model's stored encoder.
         weights_for: Given the new network, returns the weights to copy into it, by their names.
@@ -60,6 +61,7 @@ class StartingPoint(NamedTuple):
 
     settings: ModelSettings
     relations: list[str] | None
+    vector_width: int | None
     record: dict[str, Any]
     encoder_layout: Path | None
     weights_for: Callable[["nn.Module"], dict[str, "Tensor"]]

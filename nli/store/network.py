@@ -39,6 +39,7 @@ def build_module(description: Description, encoder_layout: Path | None = None) -
         encoder_layout: A stored encoder's configuration, to use in place of the pretrained encoder
             that the description names.
     """
+    # The one extra relation stands for all those that the model does not know.
     sizes = description.vector_width, len(description.relations) + 1, len(description.labels)
     return build_model(description.model, ModelShape(*sizes, encoder_layout))
 
@@ -46,9 +47,11 @@ def build_module(description: Description, encoder_layout: Path | None = None) -
 def dataset_for(
     description: Description, arrays: Arrays, device: torch.device | str = "cpu"
 ) -> Dataset:
-    """Put the split `arrays` on `device`, in the form that the described model reads."""
+    """Put the pairs in `arrays` on `device`, in the form that the described model reads."""
     with_texts = bool(description.model.encoder_name)
-    return Dataset(description.with_own_trees(arrays), description.relations, device, with_texts)
+    return Dataset(
+        description.drop_unused_syntax(arrays), description.relations, device, with_texts
+    )
 
 
 @dataclass(frozen=True)
@@ -109,6 +112,7 @@ class Network:
     def attributions(self, arrays: Arrays) -> Iterator[Attribution]:
         """Yield each word's pushes and attention weights, for each pair of `arrays` in order."""
         data = self._dataset(arrays)
+        # The budget bounds the memory of one batch, in pairs of words. It suits a GPU too.
         for pairs in data.micro_batches(np.arange(len(data)), CPU_BUDGET):
             result = find_pushes(self.module, data.batch(pairs))
             alignment = result.output.alignment
@@ -134,7 +138,7 @@ class Network:
 
 
 def _write_card(draft: Path, folder: Path, text: str) -> None:
-    """An earlier card in `folder` may hold a person's own words, so it is kept under a new name."""
+    """Write the card. An earlier one may have been edited by hand, so it gets a new name."""
     earlier = folder / "README.md"
     if earlier.exists() and earlier.read_bytes() != text.encode():
         names = (f"README.{number}.md" for number in count(1))

@@ -11,6 +11,7 @@ from nli.core.progress import say
 from nli.errors import InputError
 from nli.text.syntax.parsers import ParserModel, fetch_parser
 from nli.text.syntax.settings import ParserSettings
+from nli.text.vectors.compressed import builtin_checksum, builtin_vectors
 from nli.text.vectors.lookup import CachedVectors, Vectors
 from nli.text.vectors.settings import NAMED_SOURCES, VectorSettings
 from nli.text.vectors.sources import VectorSource
@@ -21,6 +22,8 @@ def named_parser(named: dict[str, str], download: DownloadSettings) -> ParserMod
     name = ParserSettings.checked({"name": named.get("name")}, "The model's parser").name
     parser = fetch_parser(name, download)
     if not parser.has_checksum(named.get("checksum")):
+        if name == "builtin":
+            raise _other_builtin_error("parser")
         raise InputError(
             f"The model was trained with other {name} models than those in {parser.folder}. "
             "Put the ones that it was trained with in a folder, and name that with --downloads."
@@ -45,10 +48,21 @@ def named_vectors(
         file: The path of that file, if it is kept somewhere else.
     """
     name, checksum = named.get("name", ""), named.get("checksum", "none")
+    if name == "builtin" and not file:
+        if checksum != builtin_checksum():
+            raise _other_builtin_error("vectors")
+        return builtin_vectors()
     if file:
         return _source(name, checksum, download, model, file).open()
     # The source is looked for only if the cache lacks the vectors, or they turn out to be damaged.
     return CachedVectors(checksum, lambda: _source(name, checksum, download, model, None).read())
+
+
+def _other_builtin_error(part: str) -> InputError:
+    return InputError(
+        f"The model was trained with other files for the built-in {part} than this installation "
+        "has. Install the copy of rhd-nli that it was trained with."
+    )
 
 
 def _source(

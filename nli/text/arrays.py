@@ -82,7 +82,7 @@ class Arrays:
         return [self.vocabulary[word] for word in self.word[self.span(text)]]
 
     def relation_numbers(self, known: Sequence[str]) -> np.ndarray:
-        """Return the number that a model with the `known` relations gives to each of `relations`."""
+        """Return the number that a model with the `known` relations gives each of ours."""
         numbers = {name: number for number, name in enumerate(known, UNKNOWN_RELATION + 1)}
         return np.array([numbers.get(name, UNKNOWN_RELATION) for name in self.relations], np.int64)
 

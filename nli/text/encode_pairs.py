@@ -11,7 +11,8 @@ import numpy as np
 
 from nli.corpus.limits import check_pair_size
 from nli.text.arrays import NO_LABEL, Arrays
-from nli.text.syntax.tree import Parse, Parser
+from nli.text.syntax.tree import Parser, Trees, index_strings
+from nli.text.vectors.compressed import CompressedVectors
 from nli.text.vectors.lookup import Vectors
 
 
@@ -29,41 +30,18 @@ class TextPair(NamedTuple):
     place: str
 
 
-class Trees(NamedTuple):
-    """The dependency trees of several texts, with the words of all texts listed end to end."""
-
-    length: np.ndarray
-    vocabulary: list[str]
-    word: np.ndarray
-    head: np.ndarray
-    relations: list[str]
-    relation: np.ndarray
-
-
-def trees_of(parses: Sequence[Parse]) -> Trees:
-    """Join `parses` end to end."""
-    vocabulary: dict[str, int] = {}
-    relations: dict[str, int] = {}
-    word = [vocabulary.setdefault(x, len(vocabulary)) for parse in parses for x in parse.word]
-    relation = [relations.setdefault(x, len(relations)) for parse in parses for x in parse.relation]
-    head = [position for parse in parses for position in parse.head]
-    length = np.array([len(parse.word) for parse in parses])
-    return Trees(
-        length, [*vocabulary], np.array(word), np.array(head), [*relations], np.array(relation)
-    )
-
-
 def encode_pairs(pairs: Sequence[TextPair], parser: Parser, vectors: Vectors) -> Arrays:
     """Parse each distinct passage of `pairs` once with `parser`, and look it up in `vectors`."""
-    index: dict[str, int] = {}
-    sides = [index.setdefault(text, len(index)) for pair in pairs for text in pair[:2]]
-    trees = trees_of(parser.parse(list(index)))
-    matrix, _ = vectors.look_up(trees.vocabulary)
+    texts, text_indices = index_strings(text for pair in pairs for text in pair[:2])
+    trees = parser.trees(texts)
+    matrix = trees.vectors  # The built-in parser has looked the words up in the built-in vectors.
+    if matrix is None or not isinstance(vectors, CompressedVectors):
+        matrix, _ = vectors.look_up(trees.vocabulary)
     return arrays_of(
-        list(index),
+        texts,
         trees,
         matrix,
-        np.array(sides).reshape(-1, 2),
+        text_indices.reshape(-1, 2),
         np.full(len(pairs), NO_LABEL),
         lambda pair: pairs[pair].place,
     )

@@ -8,7 +8,8 @@ import pyarrow.compute as pc
 
 from nli.corpus.labels import LABELS, NON_ENTAILMENT, collapse_label
 from nli.text.arrays import NO_LABEL, NOT_FIRST, Arrays
-from nli.text.encode_pairs import Trees, arrays_of
+from nli.text.encode_pairs import arrays_of
+from nli.text.syntax.tree import Trees
 from nli.text.vectors.lookup import Vectors
 
 TRIPLET_COLUMNS = ["text_id", "word", "head", "relation"]
@@ -17,11 +18,12 @@ TRIPLET_COLUMNS = ["text_id", "word", "head", "relation"]
 def encode_split(
     pairs: pa.Table, triplets: pa.Table, vectors: Vectors, labels: Sequence[str] = LABELS
 ) -> tuple[Arrays, dict[str, float]]:
-    """Encode one split. The result depends only on its own texts, whatever else has been parsed.
+    """Encode the pairs of one dataset split.
 
     Args:
         pairs: The split's table of pairs.
-        triplets: The parsed texts, with a row for each word, sorted by text id.
+        triplets: The parsed texts, with a row for each word, sorted by text id. The texts of
+            other splits may be among them, and have no effect on the result.
         vectors: The word vectors.
         labels: The model's labels, in the order of its outputs.
 
@@ -35,6 +37,7 @@ def encode_split(
     matrix, has_vector = vectors.look_up(trees.vocabulary)
 
     label_names, label_index = _distinct(pairs["label"].fill_null(""))
+    # A model with three labels has no output for non-entailment, which means "not label 0".
     numbers = {NON_ENTAILMENT: NOT_FIRST} | {label: k for k, label in enumerate(labels)}
     label_numbers = np.array(
         [numbers.get(collapse_label(name, labels), NO_LABEL) for name in label_names]
@@ -45,8 +48,8 @@ def encode_split(
         return f"{row.get('file')}, row {row.get('row')}"
 
     texts = passages.take(first_use).to_pylist()
-    sides = text_index.reshape(2, -1).T
-    arrays = arrays_of(texts, trees, matrix, sides, label_numbers[label_index], place_of)
+    texts_of_pairs = text_index.reshape(2, -1).T  # [pairs, 2] The premise and the hypothesis.
+    arrays = arrays_of(texts, trees, matrix, texts_of_pairs, label_numbers[label_index], place_of)
     coverage = {
         "words": len(trees.word),
         "vocabulary": len(trees.vocabulary),

@@ -14,6 +14,8 @@ class TrainSettings(Settings):
     Attributes:
         start: A model to fine-tune: "ready" (the model that ships with the package), a folder, or
             a name on the Hugging Face hub. None trains a new model.
+        new_inputs: Whether fine-tuning uses `parser.name` and `vectors.source`. By default it uses
+            the parser and the vectors that the starting model was trained with.
         seed: The seed of the initial weights, the order of the batches and the dropout.
         epochs: The largest number of epochs to run.
         patience: Stop after this many epochs with no gain on the dev data. None never stops early.
@@ -39,6 +41,7 @@ class TrainSettings(Settings):
     """
 
     start: str | None = Field(default=None, min_length=1)
+    new_inputs: bool = False
     seed: int = Field(default=0, ge=0, lt=2**32)
     epochs: int = Field(default=10, ge=1)
     patience: int | None = Field(default=None, ge=1)

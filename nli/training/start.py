@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from nli.corpus.label_match import LabelMatch
 from nli.corpus.labels import mapped_outputs
+from nli.errors import InputError
 from nli.nn.output import output_weights
 from nli.store.description import Description
 from nli.store.model import Model
@@ -24,6 +25,11 @@ def describe_fine_tuned(start: Model, features: Features, dropout: float) -> Des
     """
     origin = start.starting_point()
     description = Description.of(features, origin.settings.model_copy(update={"dropout": dropout}))
+    if origin.vector_width not in (None, description.vector_width):
+        raise InputError(
+            f"{start.name} reads word vectors of width {origin.vector_width}, and those of "
+            f"vectors.source have {description.vector_width}. Choose others, or train from scratch."
+        )
     if origin.relations is not None:
         description = description.model_copy(update={"relations": origin.relations})
     return description.with_training_facts(start=origin.record)

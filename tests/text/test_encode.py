@@ -1,7 +1,7 @@
 import numpy as np
 import pyarrow as pa
 
-from nli.text.encode_split import encode
+from nli.text.encode_split import encode_split
 from nli.text.vectors.lookup import FolderVectors, write_vectors
 
 
@@ -20,9 +20,11 @@ def test_arrays_hold_the_splits_own_trees_and_vectors(tmp_path):
     )
     pairs = pairs.append_column("premise", [["run qwerty", "Dogs run"]])
     pairs = pairs.append_column("hypothesis", [["Dogs run"] * 2])
-    two_way, _ = encode(pairs, triplets, FolderVectors(tmp_path), ["entailment", "non-entailment"])
+    two_way, _ = encode_split(
+        pairs, triplets, FolderVectors(tmp_path), ["entailment", "non-entailment"]
+    )
     assert (two_way.label.tolist(), two_way.texts) == ([1, 0], ["Dogs run", "run qwerty"])
-    arrays, coverage = encode(pairs, triplets, FolderVectors(tmp_path))
+    arrays, coverage = encode_split(pairs, triplets, FolderVectors(tmp_path))
     assert (arrays.premise.tolist(), arrays.hypothesis.tolist()) == ([1, 0], [0, 0])
     assert (arrays.length.tolist(), arrays.label.tolist()) == ([2, 2], [2, 0])
     assert arrays.head.tolist() == [1, -1, -1, 0]

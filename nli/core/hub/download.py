@@ -118,7 +118,11 @@ def download_model(name: str, role: str, *more_patterns: str) -> Path:
         role: The word for the model in error messages.
         *more_patterns: Glob patterns of further files to download.
     """
-    folder = _fetch(name, role, [*SMALL_FILES, *SAFETENSORS, "weights.safetensors", "graph.onnx", *more_patterns])
+    folder = _fetch(
+        name,
+        role,
+        [*SMALL_FILES, *SAFETENSORS, "weights.safetensors", "graph.onnx", *more_patterns],
+    )
     if (folder / "model.json").is_file():
         encoder_files = [f"encoder/{pattern}" for pattern in SMALL_FILES]
         _fetch(name, role, ["model.json", *encoder_files], subfolders=True)

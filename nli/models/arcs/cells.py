@@ -111,7 +111,10 @@ class PaddedCells(Cells):
         position: Tensor,
     ) -> None:
         self.premise_words, self.hypothesis_words = premise_words, hypothesis_words
-        self.premise_word, self.hypothesis_word = premise_words[..., None], hypothesis_words[:, None]
+        self.premise_word, self.hypothesis_word = (
+            premise_words[..., None],
+            hypothesis_words[:, None],
+        )
         self.padding, self.slot, self.position = padding, slot, position
 
     def look_up(self, values: Tensor, premise_word: Tensor, hypothesis_word: Tensor) -> Tensor:

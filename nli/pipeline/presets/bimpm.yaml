@@ -1,6 +1,8 @@
 # BiMPM on SNLI, with the settings of the report that introduces CBiMPM
 data:
   corpus: snli
+parser:
+  name: spacy
 vectors:
   source: glove.840B
 model:

@@ -1,6 +1,8 @@
 # CBiMPM on SNLI, with the settings of the report that introduces it
 data:
   corpus: snli
+parser:
+  name: spacy
 vectors:
   source: glove.840B
 model:

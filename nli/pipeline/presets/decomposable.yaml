@@ -1,6 +1,8 @@
 # Decomposable attention on SNLI with the settings of Parikh et al.
 data:
   corpus: snli
+parser:
+  name: spacy
 vectors:
   source: glove.840B
 model:

@@ -1,6 +1,8 @@
 # ESIM on SNLI with the settings of Chen et al., except that word vectors are frozen
 data:
   corpus: snli
+parser:
+  name: spacy
 vectors:
   source: glove.840B
 model:

@@ -1,6 +1,8 @@
 # A baseline that never sees the premise, on SNLI, trained like the preset cbimpm
 data:
   corpus: snli
+parser:
+  name: spacy
 vectors:
   source: glove.840B
 model:

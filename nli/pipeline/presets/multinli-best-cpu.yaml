@@ -2,6 +2,10 @@
 data:
   corpus: multinli
   holdout: 1500
+parser:
+  name: spacy
+vectors:
+  source: spacy
 model:
   dropout: 0.2
   context: convolution

@@ -2,6 +2,10 @@
 data:
   corpus: multinli
   holdout: 1500
+parser:
+  name: spacy
+vectors:
+  source: spacy
 model:
   window: 3
   dropout: 0.2

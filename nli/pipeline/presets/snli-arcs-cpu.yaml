@@ -1,6 +1,10 @@
 # The arcs model on SNLI, with generated pairs and a teacher model, for a laptop
 data:
   corpus: snli
+parser:
+  name: spacy
+vectors:
+  source: spacy
 augment:
   edits: 4000
   near_misses: 40000

@@ -1,6 +1,10 @@
 # An ensemble of RHD models with static word vectors, on SNLI, for a laptop
 data:
   corpus: snli
+parser:
+  name: spacy
+vectors:
+  source: spacy
 model:
   dropout: 0.2
   context: convolution

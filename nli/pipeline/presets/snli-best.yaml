@@ -1,6 +1,8 @@
 # The ensemble of snli-best-cpu, but wider and trained for longer, for a GPU
 data:
   corpus: snli
+parser:
+  name: spacy
 vectors:
   source: glove.840B
 model:

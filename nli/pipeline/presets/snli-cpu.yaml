@@ -1,6 +1,10 @@
 # A small Enhanced-RHD on SNLI, with spaCy's parser, for a laptop
 data:
   corpus: snli
+parser:
+  name: spacy
+vectors:
+  source: spacy
 model:
   dropout: 0.2
 train:

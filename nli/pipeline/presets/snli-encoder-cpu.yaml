@@ -1,6 +1,10 @@
 # An ensemble of four RHD models on SNLI, one on top of MiniLM, for a laptop
 data:
   corpus: snli
+parser:
+  name: spacy
+vectors:
+  source: spacy
 model:
   encoder: sentence-transformers/all-MiniLM-L6-v2
   dropout: 0.1

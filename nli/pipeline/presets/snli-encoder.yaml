@@ -1,6 +1,10 @@
 # RHD on top of a fine-tuned ModernBERT, on SNLI, for a GPU
 data:
   corpus: snli
+parser:
+  name: spacy
+vectors:
+  source: spacy
 model:
   encoder: answerdotai/ModernBERT-base
   hidden: 256

@@ -36,13 +36,13 @@ def _generate_pairs(params: Params, workspace: Workspace) -> dict[str, Any]:
     from nli.text.syntax.parsers import recorded_parser
     from nli.text.syntax.store import ParseStore, write_triplets
     from nli.text.syntax.workers import distinct_texts, parse_missing
-    from nli.text.vectors.sources import VectorSource
+    from nli.text.vectors.sources import recorded_vectors
     from nli.training.augment.tables import generate_splits
 
     splits = read_splits(workspace.pairs)
     triplets = read_table(workspace.triplets)
     check_labels(splits[TRAIN], LABELS, "edits and near misses have")
-    vectors = VectorSource(params.vectors, params.download).open()
+    vectors = recorded_vectors(workspace.vector_source, params.vectors, params.download).open()
     generated = generate_splits(splits, triplets, vectors.look_up, params.augment, params.data.seed)
     write_splits(workspace.augmented, generated)
 

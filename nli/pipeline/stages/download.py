@@ -21,14 +21,17 @@ from nli.errors import InputError
 from nli.pipeline.params import Params
 from nli.pipeline.workspace import SOURCE_RECORD, Workspace
 from nli.store.locate import ModelLocation, locate
-from nli.text.syntax.parsers import fetch_parser
+from nli.store.resources import named_parser
+from nli.text.syntax.parsers import ParserModel, fetch_parser
+from nli.text.vectors.settings import NAMED_SOURCES, VectorSettings
 from nli.text.vectors.sources import VectorSource
 
 
 def run(params: Params, workspace: Workspace) -> None:
     """Download what `params` names, and write the records to `data/download/` in `workspace`."""
     # Everything is fetched before anything is written, so a failed download leaves no record.
-    vectors = VectorSource(params.vectors, params.download)
+    start = locate(params.train.start, workspace.hub_lock) if params.train.start else None
+    parser, vectors = _parser_and_vectors(params, start, workspace)
     challenges = challenge_files(params.challenge, params.data, params.download)
     xnli = xnli_files(params.xnli, params.download)
     extras = extra_files(params.data)
@@ -41,12 +44,7 @@ def run(params: Params, workspace: Workspace) -> None:
         teacher = _locate_teacher(params.teacher.model, workspace.hub_lock)
     corpus = _fetch_corpora(params)
     tags = _fetch_multinli_tags(params) if params.data.corpus == "multinli" else None
-    parser = fetch_parser(params.parser.name, params.download)
     vectors.fetch()
-    start = None
-    if params.train.start:
-        start = locate(params.train.start, workspace.hub_lock)
-        _check_start(params.train.start, start, parser.identity, vectors.identity)
 
     records: dict[Path, dict[str, Any]] = {
         workspace.corpus_source: corpus | {"other files": fingerprint(challenges, extras)},
@@ -75,8 +73,8 @@ def run(params: Params, workspace: Workspace) -> None:
     for model in teacher, start:
         if model and model.is_users_folder:
             users_files += model.files
-    if params.vectors.file:
-        users_files.append(params.vectors.file)
+    if vectors.settings.file:
+        users_files.append(vectors.settings.file)
     if params.challenge.folder:
         users_files += challenges.values()
     if params.xnli.folder:
@@ -141,20 +139,37 @@ def _fetch_multinli_tags(params: Params) -> Path | None:
         return None
 
 
-def _check_start(
-    name: str, start: ModelLocation, parser: dict[str, str], vectors: dict[str, str]
-) -> None:
-    """Refuse to fine-tune a model with another parser or other vectors than it was trained with."""
-    if start.is_classifier:  # A Hugging Face classifier reads plain text, and uses neither.
-        return
-    description = start.raw_description()
-    for setting, configured in {"parser.name": parser, "vectors.source": vectors}.items():
-        trained_with = description.get(setting.partition(".")[0], {})
-        if trained_with.get("checksum") != configured["checksum"]:
-            raise InputError(
-                f"train.start is {name}, which was trained with other files than {setting} "
-                f"selects. Set {setting} to its {trained_with.get('name')}."
-            )
+def _parser_and_vectors(
+    params: Params, start: ModelLocation | None, workspace: Workspace
+) -> tuple[ParserModel, VectorSource]:
+    """Fetch the parser and the vectors. A model to fine-tune brings those it was trained with.
+
+    A Hugging Face classifier reads plain text, and so brings neither.
+    """
+    description = start.raw_description() if start and not start.is_classifier else None
+    if start is None or description is None or params.train.new_inputs:
+        vectors = VectorSource(params.vectors, params.download)
+        return fetch_parser(params.parser.name, params.download), vectors
+
+    # A user's own file of vectors cannot be fetched, so `vectors.source` must name it.
+    trained_with = description.get("vectors", {})
+    vector_name = trained_with.get("name")
+    settings = (
+        VectorSettings(source=vector_name) if vector_name in NAMED_SOURCES else params.vectors
+    )
+    vectors = VectorSource(settings, params.download)
+    if vectors.identity["checksum"] != trained_with.get("checksum"):
+        raise InputError(
+            f"train.start is {start.name}, which was trained with other files than vectors.source "
+            f"selects. Set vectors.source to its {vector_name}."
+        )
+    parser = named_parser(description.get("parser", {}), params.download)
+    if (parser.name, settings.source) != (params.parser.name, params.vectors.source):
+        workspace.report(
+            f"{start.name} brings its own parser ({parser.name}) and vectors ({settings.source}). "
+            "To fine-tune it with parser.name and vectors.source, set train.new_inputs to true."
+        )
+    return parser, vectors
 
 
 def _start_identity(start: ModelLocation) -> str:

@@ -22,7 +22,7 @@ from nli.pipeline.params import Params
 from nli.pipeline.workspace import SOURCE_RECORD, Workspace
 from nli.text.arrays import Features
 from nli.text.encode_split import TRIPLET_COLUMNS, encode_split
-from nli.text.vectors.sources import VectorSource
+from nli.text.vectors.sources import recorded_vectors
 from nli.training.supervision import training_pairs
 
 # The user is told if a smaller fraction of a split's words than this have a vector.
@@ -31,7 +31,7 @@ LOW_COVERAGE = 0.95
 
 def run(params: Params, workspace: Workspace) -> None:
     """Encode every split in `workspace` with the word vectors that `params` names."""
-    vector_source = VectorSource(params.vectors, params.download)
+    vector_source = recorded_vectors(workspace.vector_source, params.vectors, params.download)
     vectors = vector_source.open()
     triplets = _read_triplets(workspace)
     splits = workspace.read_pairs(with_augmented=True)
@@ -64,7 +64,7 @@ def run(params: Params, workspace: Workspace) -> None:
         if covered < LOW_COVERAGE:
             workspace.report(
                 f"{name}: {round((1 - covered) * words):,} of {words:,} words have no vector in "
-                f"{params.vectors.source}, and get a random one."
+                f"{vector_source.settings.source}, and get a random one."
             )
     training_features.splits[TRAIN] = replace(training_features.splits[TRAIN], **supervision)
     training_features.save(workspace.training_features)

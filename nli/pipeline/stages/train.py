@@ -8,6 +8,7 @@ it imports may import pyarrow, pandas, spaCy or DVC.
 """
 
 from pathlib import Path
+from typing import Any
 
 import torch
 from filelock import FileLock
@@ -16,10 +17,12 @@ from nli.core.device import best_device, describe_hardware
 from nli.core.files import fingerprint
 from nli.core.processes import Ranks, process_group
 from nli.corpus.roles import EDITS, NEAR_MISSES, TRAIN
+from nli.models.arcs.model import Arcs
 from nli.pipeline.params import Params
-from nli.pipeline.release import clone_environment, source_files
+from nli.pipeline.release import import_path_environment, source_files
 from nli.pipeline.workspace import Workspace
 from nli.store.description import Description
+from nli.store.graph import GraphFile
 from nli.store.model import Model
 from nli.store.network import Network
 from nli.store.opening import open_model
@@ -40,9 +43,9 @@ def run(params: Params, workspace: Workspace) -> None:
     If `train.devices` is above 1, this starts that many processes with torchrun and waits for
     them. Each of them runs this stage as a command, and so reads `workspace.params_file`.
     """
-    params = params.pinned(workspace.hub_lock)
+    params = params.pinned(workspace.hub_lock)  # This fixes the commit of any hub encoder.
     if params.train.devices > 1 and Ranks.current().world_size == 1:
-        environment = workspace.stage_environment() | clone_environment()
+        environment = workspace.stage_environment() | import_path_environment()
         launch("nli.stages.train", params.train.devices, workspace.root, environment)
         return
     with process_group("nccl" if best_device().type == "cuda" else "gloo") as ranks:
@@ -73,9 +76,22 @@ def _train(params: Params, workspace: Workspace, ranks: Ranks) -> None:
             machine = f"{ranks.world_size} x {machine}"
         module = trainer.run(checkpoint)
         network = Network(description.with_training_facts(**_best_epoch(trainer.history)), module)
-        network.save(workspace.model)
-        _write_metrics(trainer.history, network.parameters, machine, workspace)
+        graph = _export(network, params, workspace)
+        network.save(workspace.model, graph)
+        _write_metrics(trainer.history, network.parameters, graph, machine, workspace)
         checkpoint.unlink()
+
+
+def _export(network: Network, params: Params, workspace: Workspace) -> GraphFile | None:
+    """Return the ONNX graph of an arcs model. Other architectures have none."""
+    if not isinstance(network.module, Arcs):
+        return None
+    from nli.training.export.choose import export_graph  # The ONNX libraries are slow to import.
+
+    workspace.report("Exporting the model as an ONNX graph.")
+    splits = Features.load(workspace.training_features).splits
+    train = _selected_training_data(splits.pop(TRAIN), params)
+    return export_graph(network.module, network.description, train, list(splits.values()))
 
 
 def _checkpoint_path(params: Params, workspace: Workspace, ranks: Ranks) -> Path:
@@ -86,7 +102,7 @@ def _checkpoint_path(params: Params, workspace: Workspace, ranks: Ranks) -> Path
     key = fingerprint(
         params.model.model_dump(),
         params.train.model_dump(exclude={"checkpoint_seconds"}),
-        params.supervision,
+        params.supervision,  # the settings of the generated pairs and of the teacher
         params.data.label_map,
         ranks.world_size,
         sorted([*workspace.training_features.iterdir(), *workspace.encoder_source.glob("*")]),
@@ -101,7 +117,7 @@ def _selected_training_data(train: Arrays, params: Params) -> Arrays:
 
     All runs of a study share one set of arrays, and some of them train without these additions.
     """
-    sources = [WRITTEN]  # the pairs that came from a corpus and were not generated
+    sources = [WRITTEN]  # These are the pairs that people wrote for a corpus.
     if params.augment.edits:
         sources.append(EDIT)
     if params.augment.near_misses:
@@ -131,7 +147,7 @@ def _describe_model(features: Features, start: Model | None, params: Params) -> 
 
 
 def _best_epoch(history: History) -> dict[str, float]:
-    """Say which epoch was kept, for the metrics and the model card. Epoch 0 is the start."""
+    """Say which epoch was kept, for the metrics and the model card. 0 means no epoch helped."""
     return {
         "epochs": len(history.epochs),
         "best_epoch": history.best["epoch"],
@@ -139,12 +155,16 @@ def _best_epoch(history: History) -> dict[str, float]:
     }
 
 
-def _write_metrics(history: History, parameters: int, machine: str, workspace: Workspace) -> None:
+def _write_metrics(
+    history: History, parameters: int, graph: GraphFile | None, machine: str, workspace: Workspace
+) -> None:
     workspace.write_plot("learning", history.epochs)
-    metrics = _best_epoch(history) | {"parameters": parameters}
+    metrics: dict[str, Any] = {**_best_epoch(history), "parameters": parameters}
+    if graph:
+        metrics["graph"] = graph.precision
     if history.start:
         metrics["start_dev_accuracy"] = history.start["dev_accuracy"]
-    if history.temperature != 1:
+    if history.temperature != 1:  # `train.calibrate` has divided the logits by it.
         metrics["temperature"] = history.temperature
     workspace.write_metrics("train", metrics)
     timing = {"train_seconds": round(history.seconds, 1), "hardware": machine}

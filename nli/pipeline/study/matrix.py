@@ -27,7 +27,7 @@ from nli.core.files import write_text
 from nli.core.processes import usable_cores
 from nli.errors import InputError
 from nli.pipeline.params import PARAMS, load_yaml
-from nli.pipeline.release import INSTALLED_VARS, clone_environment, write_release_folder
+from nli.pipeline.release import INSTALLED_VARS, import_path_environment, write_release_folder
 from nli.pipeline.study.spec import StudyRun
 
 STUDIES_FOLDER = Path("data/studies")
@@ -132,7 +132,7 @@ def _workspace_variables() -> dict[str, str]:
     """Return the environment variables by which a stage in a run's folder finds the workspace."""
     workspace = str(Path.cwd())
     # A stage reads prepared data under NLI_PREPARED, and keeps its checkpoints under DVC_ROOT.
-    return {"NLI_PREPARED": workspace, "DVC_ROOT": workspace} | clone_environment()
+    return {"NLI_PREPARED": workspace, "DVC_ROOT": workspace} | import_path_environment()
 
 
 def _run_dvc(

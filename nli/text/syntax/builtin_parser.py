@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nli.core.files import fingerprint, read_json
+from nli.core.onnx_runtime import open_session
 from nli.errors import InputError
 from nli.text.syntax.decoding import decode_trees
 from nli.text.syntax.spelling import spelling_features
@@ -150,13 +151,8 @@ class BuiltinParser:
 
 def _open_graph(path: Path) -> Any:
     """Return an ONNX Runtime session that has no threads of its own."""
-    import onnxruntime  # It is slow to import, and the other parsers do not need it.
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_mem_pattern = False  # It would keep a plan for every shape of batch.
     try:
-        return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        return open_session(path.read_bytes())
     except Exception as error:  # ONNX Runtime's errors share no other base class.
         raise InputError(f"{path} cannot be loaded ({error}). Install the package again.") from None
 

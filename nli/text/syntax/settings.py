@@ -17,5 +17,5 @@ class ParserSettings(Settings):
         workers: The number of processes that parse a corpus. None chooses it for the machine.
     """
 
-    name: ParserName = "spacy"
+    name: ParserName = "builtin"
     workers: int | None = Field(default=None, ge=1)

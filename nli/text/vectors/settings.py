@@ -16,7 +16,7 @@ class VectorSettings(Settings):
         source: One of `NAMED_SOURCES`, or the path of a file in GloVe's text format.
     """
 
-    source: str = Field(default="spacy", min_length=1)
+    source: str = Field(default="builtin", min_length=1)
 
     @property
     def file(self) -> Path | None:

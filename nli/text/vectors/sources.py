@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from nli.core.download import Archive, DownloadSettings, fetch
-from nli.core.files import file_hash
+from nli.core.files import file_hash, read_json
 from nli.errors import InputError
 from nli.text.syntax.spacy_model import ARCHIVE, fetch_spacy_model, read_spacy_vectors
 from nli.text.vectors.compressed import builtin_checksum, builtin_vectors
@@ -73,3 +73,20 @@ class VectorSource:
         if self.settings.source == "spacy":
             return fetch_spacy_model(self.download, "vectors")
         return self.settings.file or fetch(GLOVE, self.download)
+
+
+def recorded_vectors(
+    record: Path, settings: VectorSettings, download: DownloadSettings
+) -> VectorSource:
+    """Return the vectors that the download stage recorded.
+
+    They differ from `settings` if a model that is being fine-tuned has brought its own.
+
+    Args:
+        record: The stage's folder for the vectors, which holds source.json.
+        settings: The `vectors` section of params.yaml, which has the path of a user's own file.
+        download: How to get any other source.
+    """
+    name = read_json(record / "source.json")["name"]
+    is_named_source = name in NAMED_SOURCES and not (settings.file and settings.file.name == name)
+    return VectorSource(VectorSettings(source=name) if is_named_source else settings, download)
