@@ -1,4 +1,4 @@
-"""Timers for each way in to a model. Each starts a process of its own on the given cores."""
+"""Timers for the command, Python and HTTP. Each starts a process of its own on given cores."""
 
 import asyncio
 import json
@@ -18,20 +18,25 @@ from typing import Any
 
 import psutil
 
+from benchmarks.peer import PEERS, Peer
 from benchmarks.scratch import PROJECT
+from nli import Predictor
 
 Cores = Sequence[int]
 NLI = [sys.executable, "-m", "nli"]
 
 
 def start(command: Sequence[object], cores: Cores, **options: Any) -> psutil.Popen:
-    own = {"PYTHONPATH": str(PROJECT), "OMP_NUM_THREADS": str(len(cores))}
+    """Start `command` on `cores`, with its output discarded unless `options` say otherwise."""
+    settings = {"PYTHONPATH": str(PROJECT), "OMP_NUM_THREADS": str(len(cores))}
     options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL} | options
+    environment = os.environ | settings
     pin = partial(os.sched_setaffinity, 0, cores)
-    return psutil.Popen(list(map(str, command)), env=os.environ | own, preexec_fn=pin, **options)
+    return psutil.Popen(list(map(str, command)), env=environment, preexec_fn=pin, **options)
 
 
 def seconds(command: Sequence[object], cores: Cores, **options: Any) -> float:
+    """Return how long `command` takes on `cores`. `options` are passed to `start`."""
     began = time.perf_counter()
     if start(command, cores, **options).wait():
         raise SystemExit(f"This failed: {command}")
@@ -39,35 +44,39 @@ def seconds(command: Sequence[object], cores: Cores, **options: Any) -> float:
 
 
 def peak_megabytes(command: Sequence[object], cores: Cores) -> float:
-    """Of all its processes together. A page that they share counts once."""
+    """Return the peak memory of `command` on `cores`. A page that workers share counts once."""
     process, peak = start(command, cores), 0
     while process.poll() is None:
         with suppress(psutil.Error):
             family = [process, *process.children(True)]
-            peak = max(peak, sum(each.memory_full_info().pss for each in family))
-        time.sleep(0.2)
+            peak = max(peak, sum(member.memory_full_info().pss for member in family))
+        time.sleep(0.005)
     if process.returncode:
         raise SystemExit(f"This failed: {command}")
     return peak / 1e6
 
 
-def in_python(model: str | None, method: str, file: Path, cores: Cores, singly: bool) -> float:
-    """Seconds for one call on a file's pairs, or the median of a call on each. None is the peer."""
+def in_python(model: str, method: str, file: Path, cores: Cores, singly: bool) -> float:
+    """Return the seconds that a loaded model takes in Python.
+
+    Args:
+        model: The name of one of our models, or of a peer.
+        method: The method of `Predictor` to call.
+        file: The pairs.
+        cores: The cores to run on.
+        singly: Whether to make a call for each pair and return the median, or one call in all.
+    """
     with ProcessPoolExecutor(1, get_context("spawn"), os.sched_setaffinity, (0, cores)) as pool:
         return pool.submit(_in_python, model, method, file, len(cores), singly).result()
 
 
-def _in_python(model: str | None, method: str, file: Path, cores: int, singly: bool) -> float:
+def _in_python(model: str, method: str, file: Path, cores: int, singly: bool) -> float:
     os.environ["OMP_NUM_THREADS"] = str(cores)
     call: Callable[[list[tuple[str, str]]], object]
-    if model:
-        from nli import Predictor
-
-        call = getattr(Predictor.load(model, workers=cores), method)
+    if model in PEERS:
+        call = Peer(model).predict
     else:
-        from benchmarks.peer import Peer
-
-        call = Peer().predict
+        call = getattr(Predictor.load(model, workers=cores), method)
     call([("A model reads one pair.", "It is ready.")])
     pairs, times = [(row["premise"], row["hypothesis"]) for row in rows_of(file)], []
     for part in [[pair] for pair in pairs] if singly else [pairs]:
@@ -78,12 +87,13 @@ def _in_python(model: str | None, method: str, file: Path, cores: int, singly: b
 
 
 def rows_of(file: Path) -> list[dict[str, str]]:
+    """Return the rows of the JSON Lines file `file`."""
     return list(map(json.loads, file.read_bytes().splitlines()))
 
 
 @contextmanager
 def serving(model: str, cores: Cores) -> Iterator[int]:
-    """The port of a server on loopback."""
+    """Run a server for `model` on `cores`, and yield its port on loopback."""
     command = [*NLI, "serve", "--model", model, "--port", 0]
     with start(command, cores, stderr=subprocess.PIPE, text=True) as server:
         try:
@@ -94,7 +104,15 @@ def serving(model: str, cores: Cores) -> Iterator[int]:
 
 
 def over_http(port: int, route: str, file: Path, clients: int, size: int) -> float:
-    """Seconds for a file's pairs, in requests of `size` from clients that keep their connection."""
+    """Return the seconds that the server takes to answer a file's pairs.
+
+    Args:
+        port: The server's port on loopback.
+        route: The route to post to.
+        file: The pairs.
+        clients: The number of concurrent clients, each of which keeps its connection open.
+        size: The number of pairs in a request.
+    """
     rows = rows_of(file)
     bodies = iter([json.dumps(rows[k : k + size]).encode() for k in range(0, len(rows), size)])
 
