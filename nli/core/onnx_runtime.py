@@ -12,12 +12,11 @@ TELEMETRY_SWITCH = "ORT_DISABLE_TELEMETRY"
 _environment_lock = threading.Lock()
 
 
-def open_session(graph: bytes, threads: int = 1) -> Any:
-    """Return an `onnxruntime.InferenceSession` on the CPU.
+def open_session(graph: bytes) -> Any:
+    """Return an `onnxruntime.InferenceSession` for `graph`, the content of an ONNX file.
 
-    Args:
-        graph: The content of an ONNX file. A graph that is loaded from bytes can read no files.
-        threads: The number of threads. With one, the session also works in a forked process.
+    The session runs on the calling thread alone, so it also works in a forked process. A graph that
+    is loaded from bytes can read no files.
     """
     # The runtime reads the switch once, as it starts. The process then gets its own value back.
     with _environment_lock:
@@ -27,7 +26,7 @@ def open_session(graph: bytes, threads: int = 1) -> Any:
             import onnxruntime
 
             options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
+            options.intra_op_num_threads = options.inter_op_num_threads = 1
             options.enable_mem_pattern = False  # It would keep a plan for every shape of input.
             return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         finally:

@@ -7,6 +7,7 @@ This stage also runs on GPU machines that have little more than torch installed,
 it imports may import pyarrow, pandas, spaCy or DVC.
 """
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,7 @@ from nli.training.trainer import History
 # The code, within the package, that determines the trained weights. After an edit to any of it,
 # training starts again and does not resume from a checkpoint.
 TRAINING_CODE = "text/arrays.py", "nn", "models", "store", "training", "pipeline/stages/train.py"
+EXPORT_LIBRARIES = "onnx", "onnxruntime", "onnxscript"
 
 
 def run(params: Params, workspace: Workspace) -> None:
@@ -85,6 +87,12 @@ def _train(params: Params, workspace: Workspace, ranks: Ranks) -> None:
 def _export(network: Network, params: Params, workspace: Workspace) -> GraphFile | None:
     """Return the ONNX graph of an arcs model. Other architectures have none."""
     if not isinstance(network.module, Arcs):
+        return None
+    if missing := [name for name in EXPORT_LIBRARIES if not find_spec(name)]:
+        workspace.report(
+            f"The model is saved without an ONNX graph, because this machine lacks "
+            f"{', '.join(missing)}. It will run on torch, which is slower."
+        )
         return None
     from nli.training.export.choose import export_graph  # The ONNX libraries are slow to import.
 
