@@ -56,8 +56,8 @@ xnli:
   # Use a random sample of this many pairs, the same ones in every language.
   limit: null
 parser:
-  # The dependency parser: spacy or stanza.
-  name: spacy
+  # The dependency parser: builtin (the small one in the package), spacy or stanza.
+  name: builtin
   # The number of parser processes. With null there is one for each core, as memory allows.
   workers: null
 augment:
@@ -72,8 +72,9 @@ teacher:
   # a name on the Hugging Face hub, a model folder, or ready (the one that ships with the package).
   model: null
 vectors:
-  # The static word vectors: spacy, glove.840B, or a file in GloVe's text format.
-  source: spacy
+  # The static word vectors: builtin (those in the package), spacy, glove.840B, or a file in
+  # GloVe's text format.
+  source: builtin
 # docs/models.md describes the models. RHD compares the (relation, head, dependent) triplets of the
 # two texts' dependency trees, and "the paper" is the one that introduced it. A comment that starts
 # with the names of models is about a setting that only those models have.
@@ -136,7 +137,9 @@ train:
   # the Hugging Face hub. It brings its own architecture, so `model.dropout` is the only model
   # setting that applies. With null, the model is trained from scratch.
   start: null
-  new_inputs: false       # fine-tune with parser.name and vectors.source, not the model's own
+  # A model to fine-tune also brings the parser and the word vectors that it was trained with. With
+  # true, it is adapted to those of `parser.name` and `vectors.source` instead.
+  new_inputs: false
   # The random seed for the initial weights, the order of the pairs, and dropout.
   seed: 0
   # The maximum number of epochs.

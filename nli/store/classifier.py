@@ -187,11 +187,11 @@ class ClassifierModel(Model):
             yield from batches_by_length(lengths, budget)
             return
         # transformers takes only one pair at a time for a decoder that has no padding token.
-        most_pairs = 1 if getattr(self.config, "pad_token_id", None) is None else None
+        max_pairs = 1 if getattr(self.config, "pad_token_id", None) is None else None
         for length in np.unique(lengths)[::-1]:
             rows = np.flatnonzero(lengths == length)
             yield from (
-                rows[batch] for batch in batches_by_length(lengths[rows], budget, most_pairs)
+                rows[batch] for batch in batches_by_length(lengths[rows], budget, max_pairs)
             )
 
     def _run(self, inputs: dict[str, list[list[int]]]) -> np.ndarray:

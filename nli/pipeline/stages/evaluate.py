@@ -1,6 +1,6 @@
 """The evaluate stage: score the trained model on every evaluation split and a sample of train.
 
-If the model was fine-tuned, the model that it started from (the start) is scored too, so that the
+If the model was fine-tuned, the model that it started from, `start`, is scored too, so that the
 user sees the accuracy before and after.
 """
 

@@ -1,7 +1,7 @@
 """The train stage: train a model, and save the weights of the epoch that is best on dev.
 
-The model is trained from scratch, unless `train.start` names a model to fine-tune. That model is
-called the start. An interrupted run resumes from its last checkpoint.
+The model is trained from scratch, unless `train.start` names a model to fine-tune, which the code
+calls `start`. An interrupted run resumes from its last checkpoint.
 
 This stage also runs on GPU machines that have little more than torch installed, so nothing that
 it imports may import pyarrow, pandas, spaCy or DVC.

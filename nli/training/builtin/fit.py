@@ -29,7 +29,6 @@ class FitSettings:
     Attributes:
         steps: The number of optimizer steps.
         seed: The seed of the first weights and of the batches.
-        bfloat16: Whether to compute in bfloat16, which only some CPUs do quickly.
         batches_per_step: The number of batches in a step, so that a step sees several lengths.
         learning_rate: The highest learning rate of the matrices.
         embedding_learning_rate: The highest learning rate of the embeddings and biases.
@@ -38,7 +37,6 @@ class FitSettings:
 
     steps: int
     seed: int
-    bfloat16: bool
     batches_per_step: int = 3
     learning_rate: float = 0.004
     embedding_learning_rate: float = 0.005
@@ -54,6 +52,10 @@ class Lexicon:
         self.vectors = torch.from_numpy(matrix)
         self.spelling = torch.from_numpy(spelling_features(vocabulary))
 
+    def move_to(self, device: torch.device) -> None:
+        """Move the inputs to `device`."""
+        self.vectors, self.spelling = self.vectors.to(device), self.spelling.to(device)
+
 
 def batch_loss(network: ParserNetwork, lexicon: Lexicon, batch: TreeBatch) -> Tensor:
     """Return the mean loss of a word, summed over heads, relations, tags and sentence starts.
@@ -63,19 +65,19 @@ def batch_loss(network: ParserNetwork, lexicon: Lexicon, batch: TreeBatch) -> Te
         lexicon: The inputs for the vocabulary that the batch refers to.
         batch: The examples, with spaCy's trees.
     """
-    distinct, rows = map(torch.from_numpy, np.unique(batch.word.ravel(), return_inverse=True))
-    distinct = functional.pad(distinct, (0, -len(distinct) % 128))  # so that shapes are few
-    _, present, starts_sentence, heads, relations, tags = map(torch.from_numpy, batch)
+    device = lexicon.vectors.device
+    word, present, starts_sentence, heads, relations, tags = (
+        torch.as_tensor(array, device=device) for array in batch
+    )
+    distinct, rows = word.flatten().unique(return_inverse=True)
     embeddings = network.words(lexicon.vectors[distinct], lexicon.spelling[distinct])
-    if torch.is_autocast_enabled("cpu"):  # This spares a conversion before every layer.
-        embeddings = embeddings.bfloat16()
     embeddings = embeddings.index_select(0, rows).unflatten(0, present.shape)
-    states, scores, start_logits = network.heads(embeddings, present.to(embeddings.dtype))
+    states, scores, start_logits = network.heads(embeddings, present.float())
 
     # When parsing, a word's head is sought only within its sentence.
     sentences = starts_sentence.cumsum(1)
     scores = scores.masked_fill(sentences[:, :, None] != sentences[:, None], MASKED)
-    head_rows = heads + heads.shape[1] * torch.arange(len(heads))[:, None]
+    head_rows = heads + heads.shape[1] * torch.arange(len(heads), device=device)[:, None]
     states = states.flatten(0, 1)
     relation_logits = network.relations(states, head_rows.flatten())
     losses = (
@@ -94,22 +96,28 @@ def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
 
 
 def fit(
-    treebank: Treebank, lexicon: Lexicon, settings: FitSettings, checkpoint: Path
+    treebank: Treebank,
+    lexicon: Lexicon,
+    settings: FitSettings,
+    checkpoint: Path,
+    device: torch.device,
 ) -> ParserNetwork:
-    """Return a network trained on a treebank.
+    """Return a network trained on a treebank. It is returned on the CPU.
 
     Args:
         treebank: spaCy's trees.
         lexicon: The inputs for the treebank's vocabulary.
         settings: How to train.
         checkpoint: The file that keeps the progress. If it exists, training goes on from it.
+        device: The device to train on.
     """
     torch.manual_seed(settings.seed)
     network = ParserNetwork(lexicon.vectors.shape[1], len(treebank.relations), len(treebank.tags))
-    optimizer = _build_optimizer(network, settings)
+    optimizer = _build_optimizer(network.to(device), settings)
+    lexicon.move_to(device)
     steps_done = 0
     if checkpoint.exists():
-        steps_done, weights, optimizer_state = torch.load(checkpoint)
+        steps_done, weights, optimizer_state = torch.load(checkpoint, map_location="cpu")
         network.load_state_dict(weights)
         optimizer.load_state_dict(optimizer_state)
     batches = training_batches(treebank, settings.seed)
@@ -118,8 +126,7 @@ def fit(
     bar, losses = progress_bar("Training", iterable=range(steps_done, settings.steps)), []
     for step in bar:
         for batch in islice(batches, settings.batches_per_step):
-            with torch.autocast("cpu", torch.bfloat16, settings.bfloat16):
-                loss = batch_loss(network, lexicon, batch)
+            loss = batch_loss(network, lexicon, batch)
             loss.backward()
             losses.append(loss.item())
         for group in optimizer.param_groups:
@@ -130,7 +137,8 @@ def fit(
         if (step + 1) % STEPS_PER_CHECKPOINT == 0 or step + 1 == settings.steps:
             with replacing(checkpoint) as draft:
                 torch.save((step + 1, network.state_dict(), optimizer.state_dict()), draft)
-    return network.eval()
+    lexicon.move_to(torch.device("cpu"))
+    return network.cpu().eval()
 
 
 def _build_optimizer(network: ParserNetwork, settings: FitSettings) -> Muon:

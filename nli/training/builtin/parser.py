@@ -14,20 +14,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import typer
 
-from nli.core.download import DownloadSettings
+from nli.core.device import best_device
 from nli.core.files import fingerprint, write_json
 from nli.text.syntax.builtin_parser import BUILTIN_PARSER, RECORD, BuiltinParser, files_checksum
-from nli.text.syntax.parsers import fetch_parser
 from nli.text.syntax.tree import ROOT
 from nli.text.vectors.compressed import builtin_checksum, builtin_vectors
 from nli.training.builtin.command import run_command
 from nli.training.builtin.export import quantize_network, write_graphs
 from nli.training.builtin.fit import FitSettings, Lexicon, fit
-from nli.training.builtin.texts import describe_inputs, parse_texts, read_texts, sample_texts
+from nli.training.builtin.texts import read_trees, write_trees
 from nli.training.builtin.treebank import build_treebank, training_batches
 
 HELD_OUT_TEXTS = 300  # at most, from each file
-CALIBRATION_BATCHES = 16
+CALIBRATION_BATCHES = 8
 CREDITS = [
     {
         "what": "The trees that it imitates: spaCy's en_core_web_lg 3.8.0",
@@ -67,44 +66,42 @@ def agreement(parser: BuiltinParser, parses: pa.Table) -> dict[str, float]:
 
 
 def rebuild(
-    files: Annotated[list[Path], typer.Argument(help="Text or JSON Lines files to learn from.")],
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            help="Text or JSON Lines files to learn from. With none, the trees that an earlier "
+            "run left in the work folder are used, and spaCy is not needed."
+        ),
+    ] = None,
     out: Annotated[Path, typer.Option(help="The folder to write.")] = BUILTIN_PARSER,
     work: Annotated[
         Path, typer.Option(help="The folder that keeps spaCy's trees and the checkpoints.")
     ] = Path("data/work/builtin"),
     words_per_file: Annotated[
         int, typer.Option(min=1, help="The most words to take from each file.")
-    ] = 2_000_000,
-    steps: Annotated[int, typer.Option(min=1, help="The number of optimizer steps.")] = 12_000,
-    bfloat16: Annotated[
-        bool, typer.Option(help="Train in bfloat16, which is faster only on a CPU that has it.")
-    ] = False,
+    ] = 1_500_000,
+    steps: Annotated[int, typer.Option(min=1, help="The number of optimizer steps.")] = 7_000,
     seed: Annotated[int, typer.Option(help="The random seed.")] = 0,
 ) -> None:
     """Train a parser on spaCy's trees of the files. An interrupted run goes on where it stopped."""
-    teacher = fetch_parser("spacy", DownloadSettings())
-    training, held_out = [], []
-    for file in files:
-        parses = parse_texts(sample_texts(read_texts(file), words_per_file, seed), teacher, work)
-        # The rows are in the order of a hash of their text, so the first ones are a fair sample.
-        count = min(HELD_OUT_TEXTS, len(parses) // 10)
-        held_out.append(parses[:count])
-        training.append(parses[count:])
-    held_out_ids = pa.concat_tables(held_out)["text_id"]
+    if files:
+        write_trees(files, words_per_file, seed, work)
+    trees, origin = read_trees(work)
+    # A file's rows are in the order of a hash of their text, so the first ones are a fair sample.
+    held_out = pa.concat_tables(part[: min(HELD_OUT_TEXTS, len(part) // 10)] for part in trees)
     treebank = build_treebank(
-        [parses.filter(~pc.field("text_id").isin(held_out_ids)) for parses in training]
+        [part.filter(~pc.field("text_id").isin(held_out["text_id"])) for part in trees]
     )
     lexicon = Lexicon(treebank.vocabulary, builtin_vectors())
 
-    settings = FitSettings(steps, seed, bfloat16)
+    settings = FitSettings(steps, seed)
     recipe = {
         "command": "python -m nli.training.builtin.parser",
-        "settings": {"words_per_file": words_per_file, **asdict(settings)},
-        "teacher": teacher.identity,
+        "settings": asdict(settings),
         "vectors": builtin_checksum(),
-        "inputs": describe_inputs(files),
+        **origin,
     }
-    network = fit(treebank, lexicon, settings, work / f"{fingerprint(recipe)}.pt")
+    network = fit(treebank, lexicon, settings, work / f"{fingerprint(recipe)}.pt", best_device())
     batches = islice(training_batches(treebank, seed), CALIBRATION_BATCHES)
     write_graphs(quantize_network(network, lexicon, batches), lexicon, out)
 
@@ -113,7 +110,7 @@ def rebuild(
     write_json(out / RECORD, labels)  # The parser needs these before it can be scored.
     results = {
         "words_of_text": len(treebank.word),
-        "held_out_agreement": agreement(BuiltinParser(out), pa.concat_tables(held_out)),
+        "held_out_agreement": agreement(BuiltinParser(out), held_out),
     }
     record = {"checksum": checksum, **recipe, "results": results, "credits": CREDITS, **labels}
     write_json(out / RECORD, record)

@@ -14,14 +14,14 @@ from nli.text.syntax.tree import ROOT
 # A text of more words than this is cut after each of its sentences with the given probability.
 LONG_TEXT, CUT_PROBABILITY = 50, 0.75
 # Every batch has the same number of words, padding included, and one of a few lengths that divide
-# it. torch builds a bfloat16 kernel for each new shape, which takes as long as running it.
-BATCH_WORDS = 1680
+# that number.
+BATCH_WORDS = 6720
 PADDED_LENGTHS = (4, 6, 7, 8, 10, 12, 14, 16, 20, 21, 24, 28, 30, 35, 42, 48, 56, 70, 84, 120)
 # People often type with no capitals and no final mark, so some examples are given in that way.
 # They keep the tree of the text as it was written.
 LOWER_CASE_PROBABILITY, NO_FINAL_MARK_PROBABILITY = 0.2, 0.25
 FINAL_MARKS = (".", "?", "!")
-EXAMPLES_SORTED_TOGETHER = 50_000
+EXAMPLES_SORTED_TOGETHER = 200_000
 
 
 class TreeBatch(NamedTuple):
