@@ -15,6 +15,8 @@ docs/architecture.md is a guide to the packages.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from nli.core.optional import explaining_missing_library
+
 if TYPE_CHECKING:
     from nli.inference.explain.explanation import Explanation
     from nli.inference.runner import Prediction
@@ -36,4 +38,5 @@ if not TYPE_CHECKING:  # A type checker that saw this function would accept any 
         """Import a public name when it is first used, so that `import nli` stays quick."""
         if name not in _MODULE_OF:
             raise AttributeError(f"module 'nli' has no attribute {name!r}")
-        return getattr(import_module(_MODULE_OF[name]), name)
+        with explaining_missing_library():
+            return getattr(import_module(_MODULE_OF[name]), name)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from nli.core.files import fingerprint
+from nli.core.optional import explaining_missing_library
 from nli.corpus.columns import LABELLED_FIELDS, PASSAGE_FIELDS
 from nli.errors import InputError
 from nli.evaluation.scoring import score
@@ -55,6 +56,7 @@ class Predictor:
         return _load_again, (self._source, self._options, self._checksum)
 
     @classmethod
+    @explaining_missing_library()
     def load(
         cls,
         folder: str | Path,
@@ -120,7 +122,8 @@ class Predictor:
             pairs: The pairs to label. If they are a DataFrame, the result has the same index.
             columns: Your names for our columns, such as {"premise": "text"}.
         """
-        import pandas as pd
+        with explaining_missing_library():
+            import pandas as pd
 
         table = table_of(pairs, PASSAGE_FIELDS)
         predictions = self._predictions(table, columns)

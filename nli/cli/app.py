@@ -15,7 +15,7 @@ import nli as package
 from nli.cli import measure, use
 from nli.cli.output import report_stdout_failures
 from nli.core import program
-from nli.core.optional import missing_library_error
+from nli.core.optional import explaining_missing_library
 from nli.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -133,14 +133,13 @@ def main() -> None:
     report_stdout_failures()
     try:
         try:
-            app()
+            with explaining_missing_library():
+                app()
         finally:
             sys.stdout.flush()  # Python would do so at exit, when it is too late to report failure.
     except BrokenPipeError:
         raise SystemExit(1) from None
     except InputError as error:  # Typer replaces the exception hook that would do this.
         raise SystemExit(f"Error: {error}") from None
-    except ModuleNotFoundError as error:
-        raise SystemExit(f"Error: {missing_library_error(error)}") from None
     finally:
         program.stop_if_asked()

@@ -117,7 +117,9 @@ def _scores(training: dict[str, Any]) -> str:
     if "best_epoch" in training:
         text += f"\n\nTraining kept epoch {training['best_epoch']} of {training['epochs']}."
     if training.get("best_epoch") == 0:
-        text += " That is the starting model: no epoch of fine-tuning did better on the held-out pairs."
+        text += (
+            " That is the starting model: no epoch of fine-tuning did better on the held-out pairs."
+        )
     return text
 
 

@@ -14,11 +14,12 @@ from nli.inference.source import PairSource, ReadOptions
 from nli.store.opening import open_model
 
 assert PairSource(Path(sys.argv[1]), open_model("ready"), ReadOptions(), "required").size == 1
+assert nli.Predictor.load("ready").explain([("A dog runs.", "It moves.")])
 print(*sys.modules)
 """
 
 
-def test_reading_a_file_and_opening_a_model_import_no_heavy_library(tmp_path):
+def test_reading_a_file_and_running_the_shipped_model_import_no_heavy_library(tmp_path):
     file = tmp_path / "pairs.csv"
     file.write_text("premise,hypothesis,label\nA dog runs.,It moves.,entailment\n")
     loaded = subprocess.check_output([sys.executable, "-c", READ_AND_OPEN, file], text=True).split()

@@ -15,11 +15,9 @@ from tests.support.models import save_model
 PAIR = "A girl reads a book.", "A child reads."
 
 
-def test_threads_get_the_answers_of_one_thread(model_folder, loaded_parser, monkeypatch):
-    monkeypatch.setattr(
-        "nli.text.syntax.spacy_parser.MOST_WORDS", 0
-    )  # as after many distinct words
-    model = Predictor.load(model_folder)
+@pytest.mark.parametrize("shipped", [False, True])
+def test_threads_get_the_answers_of_one_thread(model_folder, loaded_parser, shipped):
+    model = Predictor.load("ready" if shipped else model_folder)
     jobs = [
         [(f"The w{j}x{k} sees a dog.", f"A v{j}x{k} runs.") for k in range(40)] for j in range(24)
     ]

@@ -3,11 +3,9 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import sysconfig
-import venv
 from pathlib import Path
 
 import pandas as pd
@@ -18,35 +16,15 @@ from nli.pipeline.init import init_workspace
 from nli.pipeline.params import read_params
 from tests.support.data import toy_rows
 from tests.support.files import write
-from tests.support.workspace import COPIED, PROJECT, TINY_MODEL, ScratchProject
-
-FILES_TO_BUILD = [*COPIED, "pyproject.toml", "README.md", "LICENSE", "studies", ".gitattributes"]
+from tests.support.install import install_without_libraries
+from tests.support.workspace import PROJECT, TINY_MODEL, ScratchProject
 
 
 def install(source_kind, folder):
-    """Install the project into a new environment in `folder`, and return its bin folder.
-
-    `source_kind` is "wheel" or "git". The dependencies come from the environment of the tests.
-    """
-    source, environment = folder / "source", folder / "environment"
-    for name in FILES_TO_BUILD:
-        (source / name).parent.mkdir(parents=True, exist_ok=True)
-        subprocess.check_call(["cp", "-a", PROJECT / name, source / name])
-    pip, quiet = [sys.executable, "-m", "pip"], ["--quiet", "--no-deps"]
-    if source_kind == "wheel":
-        subprocess.check_call([*pip, "wheel", *quiet, "--wheel-dir", folder, source])
-        [target] = folder.glob("*.whl")
-    else:
-        for step in "init -q", "add -A", "-c user.name=T -c user.email=t@example.org commit -qm T":
-            subprocess.check_call(["git", *step.split()], cwd=source)
-        target = f"git+{source.as_uri()}"
-    venv.create(environment, symlinks=True)
-    subprocess.check_call([*pip, "--python", environment, "install", *quiet, target])
-    shutil.rmtree(source)
-    [packages] = environment.glob("lib/*/site-packages")
-    assert [path.name for path in packages.iterdir() if path.suffix != ".dist-info"] == ["nli"]
+    """Install the project with every library of the tests' environment. Return its bin folder."""
+    packages = install_without_libraries(source_kind, folder)
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    return environment / "bin"
+    return packages.parents[2] / "bin"
 
 
 @pytest.fixture

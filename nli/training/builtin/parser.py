@@ -79,7 +79,7 @@ def rebuild(
     ] = Path("data/work/builtin"),
     words_per_file: Annotated[
         int, typer.Option(min=1, help="The most words to take from each file.")
-    ] = 1_500_000,
+    ] = 1_000_000,
     steps: Annotated[int, typer.Option(min=1, help="The number of optimizer steps.")] = 7_000,
     seed: Annotated[int, typer.Option(help="The random seed.")] = 0,
 ) -> None:

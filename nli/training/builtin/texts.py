@@ -92,7 +92,9 @@ def write_trees(files: Sequence[Path], words_per_file: int, seed: int, work: Pat
         for number, file in enumerate(files):
             texts = sample_texts(read_texts(file), words_per_file, seed)
             trees = parse_texts(texts, teacher, work)
-            pq.write_table(trees, draft / f"{number}.parquet", compression="zstd")
+            pq.write_table(
+                trees, draft / f"{number}.parquet", compression="zstd", compression_level=15
+            )
         origin = {
             "teacher": teacher.identity,
             "sample": {"words_per_file": words_per_file, "seed": seed},
