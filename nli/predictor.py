@@ -77,7 +77,7 @@ class Predictor:
             language: The language of your pairs, such as "de", to have them translated to English.
             translator: The name or folder of a Hugging Face translation model for that.
             downloads: A folder of downloaded archives, to use instead of the network.
-            vectors: The file of word vectors, for a model that was trained on your own.
+            vectors: Your own file of word vectors, if the model was trained with one.
             device: Where the model runs, such as "cpu" or "cuda:1". By default, a model that
                 has an ONNX graph, as "ready" does, runs on the CPU, and any other on a GPU if there
                 is one.

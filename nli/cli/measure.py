@@ -93,7 +93,7 @@ def compare(
         reading = read_options(column, encoding, language, labels)
         source = PairSource(content, models[0], reading, "optional")
         for model in models[1:]:
-            source.languages.check_readable_by(model)
+            source.language_check.check_readable_by(model)
         comparison = Comparison(source)
         while models:  # Each model is dropped after its turn, so only one is in memory at a time.
             comparison.add(setup.load(models.pop(0)))

@@ -74,7 +74,7 @@ Downloads = Annotated[
     Path | None, Option(help="A folder of downloaded archives, to use instead of the network.")
 ]
 Vectors = Annotated[
-    Path | None, Option(help="The file of word vectors, for a model that was trained on your own.")
+    Path | None, Option(help="Your own file of word vectors, if the model was trained with one.")
 ]
 Workers = Annotated[
     int | None,

@@ -7,9 +7,11 @@ There are two ways to start the workers:
 - `in_new_interpreters` starts them from scratch, and each loads a model of its own. That works
   for a GPU too, and is safe whatever this process has done so far.
 
-Neither way runs the user's script again. Where the system cannot start workers, the job runs in
-this process. Each item is a pair (context, payload). Only the payload is sent to a worker, and
-the context is yielded with its result. Only a few items for each worker are in memory at a time.
+Unlike `multiprocessing`'s spawn, neither way imports `__main__` again, so the user's script needs
+no main guard. Where the system cannot start workers, the job runs in this process.
+
+Each item is a pair (context, payload). Only the payload is sent to a worker, and the context is
+yielded with its result. Only a few items for each worker are in memory at a time.
 
 Workers use one thread each, and exit when this process dies. After an error, Ctrl-C or a hang-up
 they finish the items that they have begun.

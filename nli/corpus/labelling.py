@@ -48,22 +48,22 @@ class LabelReader:
     """Reads the labels of one corpus row by row, and then decides what they mean.
 
     Args:
-        order: The names of the classes 0, 1 and so on, from `--labels` or `data.labels`. They are
-            used for a file whose labels are numbers and that does not name them itself.
+        numbered_labels: The names of the classes 0, 1 and so on, from `--labels` or `data.labels`.
+            They are used for a file whose labels are numbers and that does not name them itself.
         label_map: What the file's own label words mean.
 
     Attributes:
-        used_order: Whether `order` was needed to name a numeric label.
+        used_numbered_labels: Whether `numbered_labels` was needed to name a numeric label.
         counts: How often each label has been read.
         places: The file and row in which each label first occurred.
     """
 
     def __init__(
-        self, order: Sequence[str] | None = None, label_map: LabelMap | None = None
+        self, numbered_labels: Sequence[str] | None = None, label_map: LabelMap | None = None
     ) -> None:
-        self.order = order
+        self.numbered_labels = numbered_labels
         self.label_map = label_map or {}
-        self.used_order = False
+        self.used_numbered_labels = False
         self.counts: Counter[str] = Counter()
         self.places: dict[str, str] = {}
         # For each class number that has no name, an example pair to show in the error message.
@@ -133,7 +133,7 @@ class LabelReader:
 
         A number that the label map lists is returned as text, for the map to convert. Otherwise
         the name comes from the first of these that gives one: a column such as `label_text`, the
-        file's metadata, and `order`.
+        file's metadata, and `numbered_labels`.
         """
         if f"{number:g}" in self.label_map:
             return f"{number:g}"
@@ -149,7 +149,10 @@ class LabelReader:
             return name
         index, class_names = int(number), fields.get("label_names")
         if not class_names or all(map(PLACEHOLDER_NAME.fullmatch, class_names)):
-            class_names, self.used_order = self.order, bool(self.order)
+            class_names, self.used_numbered_labels = (
+                self.numbered_labels,
+                bool(self.numbered_labels),
+            )
         if not class_names:
             passages = (repr(str(fields.get(side))[:60]) for side in ("premise", "hypothesis"))
             self._unnamed_examples.setdefault(index, f"{place}: {' / '.join(passages)}")
@@ -174,7 +177,7 @@ class LabelReader:
         )
 
     def _is_listed_by_user(self, key: str) -> bool:
-        return any(label_key(label) == key for label in self.order or ())
+        return any(label_key(label) == key for label in self.numbered_labels or ())
 
     def _is_nli_corpus(self) -> bool:
         """Return whether the labels are meant as NLI's, and not as classes of the user's own.

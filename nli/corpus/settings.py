@@ -52,9 +52,10 @@ class DataSettings(Settings):
             own files.
         folder: The folder with the user's own files, such as train.csv and dev.csv.
         columns: The names of the columns in those files.
-        labels: The names of the classes 0, 1 and so on, for files whose labels are numbers. A
-            label in this list is also never refused as a typo. The list may be written as one
-            string with commas, or as `huggingface` for entailment,neutral,contradiction.
+        labels: The names of the classes 0, 1 and so on, for files whose labels are numbers. The
+            list may be written as one string with commas, or as `huggingface` for
+            entailment,neutral,contradiction. A rare label that looks like a misspelling of another
+            is normally refused, and listing it here has it accepted.
         label_map: What a file's or a Hugging Face model's own label words mean, such as
             {"Follows": "entailment"}.
         encoding: The encoding of the user's text files.
@@ -103,7 +104,7 @@ class DataSettings(Settings):
         try:
             io.TextIOWrapper(io.BytesIO(), name)
         except LookupError:
-            # `Settings` expects a nested key (none here), then the rest of the error message.
+            # `Settings` reads the two arguments as a key within this setting, and a complaint.
             raise ValueError("", f"is {name!r}. Use one such as utf-8, cp1252 or utf-16.") from None
         return name
 

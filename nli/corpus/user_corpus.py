@@ -78,7 +78,7 @@ def read_folder(
         splits[name] = split
     _check_label_sets(splits, folder)
 
-    numbered_labels = settings.labels if labelling.used_order else None
+    numbered_labels = settings.labels if labelling.used_numbered_labels else None
     if numbered_labels:
         numbering = ", ".join(f"{number} {name}" for number, name in enumerate(numbered_labels))
         say(f"Numbered labels, by data.labels: {numbering}")

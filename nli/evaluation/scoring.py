@@ -34,7 +34,7 @@ def score(runner: Runner, source: PairSource, by: Sequence[str] = ()) -> dict[st
     probabilities = np.array(flat_probabilities).reshape(len(gold), -1)
     result = {"model": runner.model.name} | scores(gold, probabilities, labels)
     result["unlabelled"] = source.size - source.labelled_size
-    if flagged := source.languages.not_english:
+    if flagged := source.language_check.not_english:
         result["not_english"] = len(flagged)
     if runner.translator:
         result["translation_faults"] = faults

@@ -33,7 +33,7 @@ def write_predictions(
     added |= dict.fromkeys(probability_columns, "float32")
     if runner.translator:
         added |= {f"translation_{part}": "string" for part in (*PASSAGE_FIELDS, "fault")}
-    if source.languages.not_english:
+    if source.language_check.not_english:
         added["not_english"] = "bool"
     new_names = _new_names(source, {*added, "probabilities"})
     kept = {new_names[name]: kind for name, kind in _column_types(source).items()}

@@ -30,8 +30,8 @@ class Prediction:
         probabilities: The probability of each label.
         translation: If the pair was translated, its English `premise` and `hypothesis`, and any
             `fault` that was found in the translation. Otherwise it is empty.
-        not_english: Whether the pair looks foreign and was read as English. If so, do not trust
-            the answer.
+        not_english: Whether the pair does not look like English, but was not translated. If so, do
+            not trust the answer.
     """
 
     label: str

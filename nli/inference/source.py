@@ -34,7 +34,7 @@ class InputPair(NamedTuple):
         fields: The row's values as they were given, under our names, such as "pair_id".
         values: All the row's values, under the user's own column names.
         gold_label: The row's label, if it has one and labels were read.
-        not_english: Whether the pair looks foreign, and will be read as English.
+        not_english: Whether the pair does not look like English, but will not be translated.
     """
 
     premise: str
@@ -87,7 +87,7 @@ class PairSource:
         labelled_size: The number of pairs that have a gold label.
         column_kinds: For each of the user's columns, the kinds of value that it holds.
         meanings: For each label as it is written, the label that it stands for.
-        languages: Which pairs do not look like English.
+        language_check: Which pairs do not look like English.
     """
 
     def __init__(
@@ -98,7 +98,7 @@ class PairSource:
         self.content, self.size, self.labelled_size = content, 0, 0
         self.columns = Columns(required, settings.columns.given, model.columns, options.encoding)
         self.column_kinds: dict[str, set[str]] = {}
-        self.languages = LanguageCheck(options.language)
+        self.language_check = LanguageCheck(options.language)
         self._rows: Spool | list[Any] = Spool() if isinstance(content, Path) else []
         labelling = None
         if gold != "unread":
@@ -112,10 +112,11 @@ class PairSource:
         self.meanings: dict[Any, str] = (
             labelling.resolve_meanings(model.labels) if labelling else {}
         )
-        if note := self.languages.check_readable_by(model):
+        if note := self.language_check.check_readable_by(model):
             say(note)
-        if labelling and labelling.used_order and not options.labels:
-            say(f"Numbers are read as in training: --labels {','.join(labelling.order or ())}")
+        if labelling and labelling.used_numbered_labels and not options.labels:
+            names = ",".join(labelling.numbered_labels or ())
+            say(f"Numeric labels are read as in training: --labels {names}")
         if gold == "required" and not self.labelled_size:
             raise InputError(f"{content} holds no labelled pairs. Add some.")
 
@@ -123,7 +124,7 @@ class PairSource:
         """Yield every pair, in order."""
         for index, (columns, written_label) in enumerate(self._rows):
             gold_label = self.meanings.get(written_label)
-            yield InputPair._make((*columns, gold_label, index in self.languages.not_english))
+            yield InputPair._make((*columns, gold_label, index in self.language_check.not_english))
 
     def labelled(self) -> Iterator[InputPair]:
         """Yield the pairs that have a gold label, in order."""
@@ -151,7 +152,7 @@ class PairSource:
     def _add(self, record: Record, labelling: LabelReader | None) -> None:
         place, row, fields = record
         premise, hypothesis = clean_pair(fields, place)
-        self.languages.add(record, premise, hypothesis)
+        self.language_check.add(record, premise, hypothesis)
         written_label = labelling.read(fields, place) if labelling else None
         values = values_by_name(row)
         for name, value in values.items():
@@ -188,9 +189,9 @@ def _check_unicode(text: str, column: str, place: str) -> None:
 def values_by_name(row: Row) -> dict[str, Any]:
     """Return the values of `row` by column name.
 
-    A repeated name gets a number, and a blank value with no name is left out. A Parquet file may
-    have names for the numbers in a column. Other formats would lose those names, so they are added
-    as a separate column.
+    A repeated name gets a number, and a blank value with no name is left out. A Parquet column
+    may hold class numbers, with the classes' names in its metadata. Each class's name is then added
+    as a column `NAME_text`, so that it survives output to CSV or JSON.
     """
     named: dict[str, Any] = {}
     for index, name in enumerate(map(str.strip, row.header)):

@@ -132,11 +132,11 @@ class ClassifierModel(Model):
         raise self._not_explainable()
 
     def starting_point(self) -> StartingPoint:
-        """A classifier becomes one of our cross-encoders, with the same encoder and head."""
+        """To be fine-tuned, a classifier is copied into our own `CrossEncoder` module."""
         if self._classifies_last_position():
             raise InputError(
                 f"train.start is {self.name}, a {self.kind} model, which classifies a pair by its "
-                "last position and so cannot become a cross-encoder. Choose one like BERT, or use "
+                "last position and so cannot be fine-tuned here. Choose one like BERT, or use "
                 "this one as teacher.model."
             )
         self.load()  # This refuses weights that are not safe, before anything else reads them.

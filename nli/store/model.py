@@ -55,7 +55,8 @@ class StartingPoint(NamedTuple):
             new model takes its relations from the training data.
         vector_width: The width of the word vectors that the weights read, if they read any.
         record: The starting model's origin and licence, for the new model's card.
-        encoder_layout: The folder with the configuration of the starting model's stored encoder.
+        encoder_layout: If the starting model is one of our folders, the subfolder in which it keeps
+            the configuration and tokenizer of its pretrained transformer, if it has one.
         weights_for: Given the new network, returns the weights to copy into it, by their names.
     """
 

@@ -36,8 +36,8 @@ def build_module(description: Description, encoder_layout: Path | None = None) -
 
     Args:
         description: The architecture, relations and labels.
-        encoder_layout: A stored encoder's configuration, to use in place of the pretrained encoder
-            that the description names.
+        encoder_layout: A folder with a transformer's configuration and tokenizer. If it is given,
+            the pretrained transformer that the description names is not downloaded.
     """
     # The one extra relation stands for all those that the model does not know.
     sizes = description.vector_width, len(description.relations) + 1, len(description.labels)

@@ -55,13 +55,36 @@ def test_a_run_starts_from_any_model_and_reports_before_and_after(
     assert "before fine-tuning" in workspace.stages()
     pairs = pd.read_csv(workspace.root / "data/user/test.csv")
     old, new = (nli.Predictor.load(name) for name in (start, workspace.root / "data/model"))
-    pd.testing.assert_frame_equal(new.predict_frame(pairs), old.predict_frame(pairs), atol=1e-4)
+    # The shipped graph is in int8, but so small a dev set gets a graph in float32.
+    expected, found = (model.predict_frame(pairs).filter(regex="^p_") for model in (old, new))
+    pd.testing.assert_frame_equal(found, expected, atol=0.1 if kind == "ready" else 1e-4)
+    assert workspace.metrics("train").get("graph") == ("float32" if kind == "ready" else None)
     assert workspace.metrics("evaluate")["test"]["accuracy_before"] == round(
         old.evaluate(pairs)["accuracy"], 6
     )
     card = (workspace.root / "data/model/README.md").read_text()
     assert f"It started from `{Path(start).name}`" in card
     assert tempfile.gettempdir() not in card
+
+
+@pytest.mark.parametrize("new_inputs", [False, True])
+def test_the_start_brings_its_parser_and_vectors_unless_new_ones_are_asked_for(
+    workspace, new_inputs
+):
+    """A workspace of release 0.3.0 names spaCy's in its params.yaml."""
+    settings = {"parser.name": "spacy", "vectors.source": "spacy", "train.new_inputs": new_inputs}
+    workspace.set(settings | {"train.epochs": 1})
+    assert ("brings its own parser" in workspace.stages()) != new_inputs
+    description = open_model(workspace.root / "data/model").description
+    expected = "spacy" if new_inputs else "builtin"
+    assert description.parser["name"] == description.vectors["name"] == expected
+
+
+def test_vectors_of_another_width_are_refused(workspace):
+    (workspace.root / "mine.txt").write_text("dog 1 2\n")
+    workspace.set({"vectors.source": "mine.txt", "train.new_inputs": True})
+    with pytest.raises(InputError, match="300"):
+        workspace.stages()
 
 
 def test_a_split_with_a_pair_too_long_for_the_start_gets_no_score_before(workspace, tmp_path):
@@ -108,11 +131,9 @@ def test_other_labels_change_only_the_output_layer(variant, spacy_model, tmp_pat
         ({"train.start": "./data/model"}, "which DVC clears"),
         ({"train.start": "data/typo"}, "There is no model folder"),
         ({"model.hidden": 64}, "train.start with these settings does not read model.hidden"),
-        ({"vectors.source": "mine.txt"}, "Set vectors.source to its spacy"),
     ],
 )
 def test_a_start_that_cannot_work_is_refused_early(workspace, settings, message):
-    (workspace.root / "mine.txt").write_text("a 1 2\n")
     workspace.set(settings)
     with pytest.raises(InputError, match=message):
         workspace.stages("check", "download")

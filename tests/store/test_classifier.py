@@ -124,7 +124,7 @@ def test_a_folder_without_tokenizer_files_is_refused(tmp_path, architecture):
 
 @pytest.mark.parametrize("architecture", ["gpt2", "xlnet"])
 def test_a_model_that_reads_its_last_position_is_no_start(tmp_path, architecture):
-    with pytest.raises(InputError, match="cannot become a cross-encoder"):
+    with pytest.raises(InputError, match="cannot be fine-tuned here"):
         open_classifier(tiny_architecture(tmp_path, architecture)).starting_point()
 
 

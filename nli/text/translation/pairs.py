@@ -27,8 +27,8 @@ class PairTranslator:
         """Translate `pairs`, each of which has the keys `premise` and `hypothesis`.
 
         Returns:
-            For each pair, its `premise` and `hypothesis` in English, and `fault`: the first
-            `Translation.fault` of the two, or None if neither has one.
+            For each pair, its `premise` and `hypothesis` in English, and `fault`. That is a reason
+            to distrust either translation, such as "empty" or "cut off", or None.
         """
         texts = [pair[side] for pair in pairs for side in PASSAGE_FIELDS]
         self.translator.check(self.language, distinct_sentences(texts))
