@@ -32,13 +32,11 @@ def test_vectors_are_rebuilt_and_their_making_is_recorded(tmp_path):
 def test_a_parser_is_rebuilt_and_a_second_run_reuses_the_work(
     tmp_path, spacy_parser, loaded_parser
 ):
-    def rebuild(name, files):
-        parser.rebuild(files, tmp_path / name, tmp_path / "work", steps=20)
+    def rebuild(name):
+        parser.rebuild([BUILT_IN], tmp_path / name, tmp_path / "work", steps=20)
         return read_json(tmp_path / name / "parser.json")
 
-    with pytest.raises(InputError, match="holds no trees"):
-        rebuild("none", None)
-    record = rebuild("first", [BUILT_IN])
+    record = rebuild("first")
     assert record["results"]["held_out_agreement"]["head"] > 60
     text = BUILT_IN.read_text().splitlines()[1]
     assert (
@@ -46,7 +44,7 @@ def test_a_parser_is_rebuilt_and_a_second_run_reuses_the_work(
     )
 
     written = {file: file.stat().st_mtime_ns for file in (tmp_path / "work").rglob("*.*")}
-    assert rebuild("second", None) == record
+    assert rebuild("second") == record
     assert {file: file.stat().st_mtime_ns for file in (tmp_path / "work").rglob("*.*")} == written
 
 

@@ -52,10 +52,6 @@ class Lexicon:
         self.vectors = torch.from_numpy(matrix)
         self.spelling = torch.from_numpy(spelling_features(vocabulary))
 
-    def move_to(self, device: torch.device) -> None:
-        """Move the inputs to `device`."""
-        self.vectors, self.spelling = self.vectors.to(device), self.spelling.to(device)
-
 
 def batch_loss(network: ParserNetwork, lexicon: Lexicon, batch: TreeBatch) -> Tensor:
     """Return the mean loss of a word, summed over heads, relations, tags and sentence starts.
@@ -65,10 +61,7 @@ def batch_loss(network: ParserNetwork, lexicon: Lexicon, batch: TreeBatch) -> Te
         lexicon: The inputs for the vocabulary that the batch refers to.
         batch: The examples, with spaCy's trees.
     """
-    device = lexicon.vectors.device
-    word, present, starts_sentence, heads, relations, tags = (
-        torch.as_tensor(array, device=device) for array in batch
-    )
+    word, present, starts_sentence, heads, relations, tags = map(torch.from_numpy, batch)
     distinct, rows = word.flatten().unique(return_inverse=True)
     embeddings = network.words(lexicon.vectors[distinct], lexicon.spelling[distinct])
     embeddings = embeddings.index_select(0, rows).unflatten(0, present.shape)
@@ -77,7 +70,7 @@ def batch_loss(network: ParserNetwork, lexicon: Lexicon, batch: TreeBatch) -> Te
     # When parsing, a word's head is sought only within its sentence.
     sentences = starts_sentence.cumsum(1)
     scores = scores.masked_fill(sentences[:, :, None] != sentences[:, None], MASKED)
-    head_rows = heads + heads.shape[1] * torch.arange(len(heads), device=device)[:, None]
+    head_rows = heads + heads.shape[1] * torch.arange(len(heads))[:, None]
     states = states.flatten(0, 1)
     relation_logits = network.relations(states, head_rows.flatten())
     losses = (
@@ -96,28 +89,22 @@ def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
 
 
 def fit(
-    treebank: Treebank,
-    lexicon: Lexicon,
-    settings: FitSettings,
-    checkpoint: Path,
-    device: torch.device,
+    treebank: Treebank, lexicon: Lexicon, settings: FitSettings, checkpoint: Path
 ) -> ParserNetwork:
-    """Return a network trained on a treebank. It is returned on the CPU.
+    """Return a network trained on a treebank.
 
     Args:
         treebank: spaCy's trees.
         lexicon: The inputs for the treebank's vocabulary.
         settings: How to train.
         checkpoint: The file that keeps the progress. If it exists, training goes on from it.
-        device: The device to train on.
     """
     torch.manual_seed(settings.seed)
     network = ParserNetwork(lexicon.vectors.shape[1], len(treebank.relations), len(treebank.tags))
-    optimizer = _build_optimizer(network.to(device), settings)
-    lexicon.move_to(device)
+    optimizer = _build_optimizer(network, settings)
     steps_done = 0
     if checkpoint.exists():
-        steps_done, weights, optimizer_state = torch.load(checkpoint, map_location="cpu")
+        steps_done, weights, optimizer_state = torch.load(checkpoint)
         network.load_state_dict(weights)
         optimizer.load_state_dict(optimizer_state)
     batches = training_batches(treebank, settings.seed)
@@ -137,8 +124,7 @@ def fit(
         if (step + 1) % STEPS_PER_CHECKPOINT == 0 or step + 1 == settings.steps:
             with replacing(checkpoint) as draft:
                 torch.save((step + 1, network.state_dict(), optimizer.state_dict()), draft)
-    lexicon.move_to(torch.device("cpu"))
-    return network.cpu().eval()
+    return network.eval()
 
 
 def _build_optimizer(network: ParserNetwork, settings: FitSettings) -> Muon:

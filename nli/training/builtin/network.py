@@ -41,7 +41,7 @@ BUCKET_BY_OFFSET = torch.tensor(
 
 def offset_buckets(offsets: Tensor) -> Tensor:
     """Return the bucket of each of the `offsets`, which are differences of positions."""
-    return BUCKET_BY_OFFSET.to(offsets.device)[offsets.clamp(-FARTHEST, FARTHEST) + FARTHEST]
+    return BUCKET_BY_OFFSET[offsets.clamp(-FARTHEST, FARTHEST) + FARTHEST]
 
 
 class WordEmbedder(nn.Module):
@@ -84,11 +84,10 @@ class Layout(NamedTuple):
 def batch_layout(present: Tensor) -> Layout:
     """Return the layout for `present` [texts, length], which is 1 for a word and 0 for padding."""
     texts, length = present.shape
-    numbers = torch.arange(texts * length, device=present.device) + 1
-    numbers = numbers.view(texts, length) * present.long()
+    numbers = (torch.arange(texts * length) + 1).view(texts, length) * present.long()
     none = torch.zeros_like(numbers[:, :1])
     padded = torch.cat([none, numbers, none], dim=1)
-    positions = torch.arange(length, device=present.device)
+    positions = torch.arange(length)
     return Layout(
         windows=torch.stack([padded[:, :-2], numbers, padded[:, 2:]], dim=2),
         buckets=offset_buckets(positions - positions[:, None]),
@@ -104,7 +103,7 @@ def with_neighbours(words: Tensor, windows: Tensor, zero: int = 0) -> Tensor:
         windows: As in `Layout`.
         zero: The value that fills the place of a neighbour that does not exist.
     """
-    table = torch.cat([words.new_full((1, WIDTH), zero), words.view(-1, WIDTH)])
+    table = torch.cat([torch.full((1, WIDTH), zero, dtype=words.dtype), words.view(-1, WIDTH)])
     return table.index_select(0, windows.flatten()).view(-1, windows.shape[1], 3 * WIDTH)
 
 
@@ -195,8 +194,7 @@ class RelationScorer(nn.Module):
             states: [words, WIDTH], for any number of texts end to end.
             heads: [words], the row of each word's head in `states`. A root has its own row.
         """
-        rows = torch.arange(heads.shape[0], device=heads.device)
-        offsets = self.offset(offset_buckets(heads - rows))
+        offsets = self.offset(offset_buckets(heads - torch.arange(heads.shape[0])))
         arcs = torch.cat([states, states.index_select(0, heads)], dim=1)
         return self.output((self.hidden(arcs) + offsets).relu())
 

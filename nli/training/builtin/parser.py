@@ -14,15 +14,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import typer
 
-from nli.core.device import best_device
+from nli.core.download import DownloadSettings
 from nli.core.files import fingerprint, write_json
 from nli.text.syntax.builtin_parser import BUILTIN_PARSER, RECORD, BuiltinParser, files_checksum
+from nli.text.syntax.parsers import fetch_parser
 from nli.text.syntax.tree import ROOT
 from nli.text.vectors.compressed import builtin_checksum, builtin_vectors
 from nli.training.builtin.command import run_command
 from nli.training.builtin.export import quantize_network, write_graphs
 from nli.training.builtin.fit import FitSettings, Lexicon, fit
-from nli.training.builtin.texts import read_trees, write_trees
+from nli.training.builtin.texts import describe_inputs, parse_texts, read_texts, sample_texts
 from nli.training.builtin.treebank import build_treebank, training_batches
 
 HELD_OUT_TEXTS = 300  # at most, from each file
@@ -66,13 +67,7 @@ def agreement(parser: BuiltinParser, parses: pa.Table) -> dict[str, float]:
 
 
 def rebuild(
-    files: Annotated[
-        list[Path] | None,
-        typer.Argument(
-            help="Text or JSON Lines files to learn from. With none, the trees that an earlier "
-            "run left in the work folder are used, and spaCy is not needed."
-        ),
-    ] = None,
+    files: Annotated[list[Path], typer.Argument(help="Text or JSON Lines files to learn from.")],
     out: Annotated[Path, typer.Option(help="The folder to write.")] = BUILTIN_PARSER,
     work: Annotated[
         Path, typer.Option(help="The folder that keeps spaCy's trees and the checkpoints.")
@@ -80,13 +75,13 @@ def rebuild(
     words_per_file: Annotated[
         int, typer.Option(min=1, help="The most words to take from each file.")
     ] = 1_000_000,
-    steps: Annotated[int, typer.Option(min=1, help="The number of optimizer steps.")] = 7_000,
+    steps: Annotated[int, typer.Option(min=1, help="The number of optimizer steps.")] = 3_000,
     seed: Annotated[int, typer.Option(help="The random seed.")] = 0,
 ) -> None:
     """Train a parser on spaCy's trees of the files. An interrupted run goes on where it stopped."""
-    if files:
-        write_trees(files, words_per_file, seed, work)
-    trees, origin = read_trees(work)
+    teacher = fetch_parser("spacy", DownloadSettings())
+    samples = [sample_texts(read_texts(file), words_per_file, seed) for file in files]
+    trees = [parse_texts(texts, teacher, work) for texts in samples]
     # A file's rows are in the order of a hash of their text, so the first ones are a fair sample.
     held_out = pa.concat_tables(part[: min(HELD_OUT_TEXTS, len(part) // 10)] for part in trees)
     treebank = build_treebank(
@@ -99,9 +94,11 @@ def rebuild(
         "command": "python -m nli.training.builtin.parser",
         "settings": asdict(settings),
         "vectors": builtin_checksum(),
-        **origin,
+        "teacher": teacher.identity,
+        "sample": {"words_per_file": words_per_file, "seed": seed},
+        "inputs": describe_inputs(files),
     }
-    network = fit(treebank, lexicon, settings, work / f"{fingerprint(recipe)}.pt", best_device())
+    network = fit(treebank, lexicon, settings, work / f"{fingerprint(recipe)}.pt")
     batches = islice(training_batches(treebank, seed), CALIBRATION_BATCHES)
     write_graphs(quantize_network(network, lexicon, batches), lexicon, out)
 

@@ -4,26 +4,22 @@ import json
 import random
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from nli.core.download import DownloadSettings
-from nli.core.files import file_hash, read_json, replacing_folder, write_json
+from nli.core.files import file_hash
 from nli.core.progress import progress_bar
 from nli.corpus.cleaning import clean_text
 from nli.corpus.pairs import text_id
 from nli.errors import InputError
 from nli.formats.rows import read_lines
-from nli.text.syntax.parsers import ParserModel, fetch_parser
+from nli.text.syntax.parsers import ParserModel
 from nli.text.syntax.store import ParseStore
 
 TEXT_KEYS = ("text", "sentence1", "sentence2")
 MAX_TEXT_LENGTH = 5_000  # A longer line is most likely many rows of a corpus run together.
 TEXTS_PER_SHARD = 5_000
-TREES, ORIGIN = "trees", "origin.json"
 
 
 def read_texts(path: Path) -> list[str]:
@@ -76,40 +72,6 @@ def parse_texts(texts: Sequence[str], teacher: ParserModel, work: Path) -> pa.Ta
             ids = missing[start : start + TEXTS_PER_SHARD]
             store.add(ids, parser.parse([texts_by_id[key] for key in ids]))
     return store.select(np.array(sorted(texts_by_id)))
-
-
-def write_trees(files: Sequence[Path], words_per_file: int, seed: int, work: Path) -> None:
-    """Parse a sample of each file with spaCy, and keep all that training needs in one folder.
-
-    Args:
-        files: The files of text.
-        words_per_file: The most words to take from each.
-        seed: The seed of the samples.
-        work: The folder to keep the trees in.
-    """
-    teacher = fetch_parser("spacy", DownloadSettings())
-    with replacing_folder(work / TREES) as draft:
-        for number, file in enumerate(files):
-            texts = sample_texts(read_texts(file), words_per_file, seed)
-            trees = parse_texts(texts, teacher, work)
-            pq.write_table(
-                trees, draft / f"{number}.parquet", compression="zstd", compression_level=15
-            )
-        origin = {
-            "teacher": teacher.identity,
-            "sample": {"words_per_file": words_per_file, "seed": seed},
-            "inputs": describe_inputs(files),
-        }
-        write_json(draft / ORIGIN, origin)
-
-
-def read_trees(work: Path) -> tuple[list[pa.Table], dict[str, Any]]:
-    """Return each file's trees that `write_trees` left in `work`, and a record of their origin."""
-    folder = work / TREES
-    if not (folder / ORIGIN).is_file():
-        raise InputError(f"{folder} holds no trees. Name the files of text to learn from.")
-    origin = read_json(folder / ORIGIN)
-    return [pq.read_table(folder / f"{k}.parquet") for k in range(len(origin["inputs"]))], origin
 
 
 def describe_inputs(paths: Sequence[Path]) -> list[dict[str, str]]:
