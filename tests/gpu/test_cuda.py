@@ -1,18 +1,27 @@
 """These need only torch and the array code, so `make gpu` can run them on a bare GPU machine."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 
 from nli.core.device import seeded
+from nli.models.arcs.settings import ArcsSettings
 from nli.models.rhd.settings import RHDSettings
 from nli.nn.batch import runs
 from nli.nn.recurrent import BiLSTM
 from nli.nn.scoring import predict_logits
+from nli.store.description import Description
+from nli.store.network import build_module, dataset_for
+from nli.training.loss import distillation_loss
 from nli.training.settings import TrainSettings
+from nli.training.step import Step
 from tests.support.data import random_features
 from tests.support.steps import BATCHES, make_step, new_trainer, relative_error, run_steps
 from tests.support.variants import VARIANTS, small_settings
+
+SMALL_ARCS = ArcsSettings(name="arcs", hidden=32, blocks=1)
 
 pytestmark = [
     pytest.mark.gpu,
@@ -75,6 +84,48 @@ def test_the_default_path_trains_and_resumes(optimizer, tmp_path):
     first, resumed = run(2), run(15)
     assert resumed[:2] == first
     assert resumed[-1]["train_loss"] < first[0]["train_loss"] / 2
+
+
+def taught_features():
+    """Random pairs, with a teacher that is sure of a wrong label for four in every five."""
+    features = random_features()
+    train = features.splits["train"]
+    teacher = np.full((len(train), 3), 0.01, np.float32)
+    teacher[np.arange(len(train)), (train.label + 1) % 3] = 0.98
+    teacher[::5] = 0  # the teacher did not score these
+    features.splits["train"] = replace(train, teacher=teacher)
+    return features
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_updates_of_arcs_with_muon_and_a_teacher_equal_the_cpus(compiled):
+    features = taught_features()
+    description = Description.of(features, SMALL_ARCS)
+
+    def run(device, compiled):
+        torch.manual_seed(0)
+        model = build_module(description).to(device)
+        data = dataset_for(description, features.splits["train"], device)
+        settings = TrainSettings(
+            batch_size=8, optimizer="muon", eps=1.0, bf16=False, compile=compiled
+        )
+        step = Step(model, data, distillation_loss, settings)
+        assert any(group["orthogonal"] for group in step.optimizer.param_groups)
+        return run_steps(step, BATCHES[:2] * 2)
+
+    for found, expected in zip(run("cuda", compiled), run("cpu", False), strict=True):
+        assert relative_error(found, expected) < 1e-2
+
+
+def test_arcs_learns_from_a_teacher_on_the_default_path(tmp_path):
+    settings = TrainSettings(
+        epochs=20, batch_size=10, optimizer="muon", lr=0.01, warmup_steps=0, calibrate=True
+    )
+    trainer = new_trainer(taught_features(), SMALL_ARCS, settings)
+    trainer.run(tmp_path / "c.pt")
+    first, *_, last = trainer.history.epochs
+    assert last["train_loss"] < 0.6 * first["train_loss"]
+    assert last["train_accuracy"] < 0.3  # without the teacher, it would learn the gold labels
 
 
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
