@@ -9,13 +9,10 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 
 from nli.core.files import DRAFT_PREFIX, replacing_folder
 from nli.core.progress import say
 from nli.errors import InputError
-
-Opened = TypeVar("Opened")
 
 
 class ChecksumError(Exception):
@@ -33,7 +30,7 @@ def cache_root() -> Path:
     return Path(os.environ.get("NLI_CACHE") or default).absolute()
 
 
-def open_cached(
+def open_cached[Opened](
     name: str, build: Callable[[Path], object], open_folder: Callable[[Path], Opened]
 ) -> Opened:
     """Open a folder in the cache, and build it first if it is missing or damaged.

@@ -24,7 +24,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from itertools import chain, islice
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from nli.errors import InputError
 
@@ -35,13 +35,10 @@ if TYPE_CHECKING:
 
     from nli.core.pool_worker import PoolWorker
 
-Context = TypeVar("Context")
-Payload = TypeVar("Payload")
-Result = TypeVar("Result")
 ITEMS_PER_WORKER = 2  # One is being worked on, and the other is ready to be sent.
 
 
-def in_order(
+def in_order[Payload, Result, Context](
     job: Callable[[Payload], Result], items: Iterable[tuple[Context, Payload]], workers: int
 ) -> Iterator[tuple[Context, Result]]:
     """Yield (context, job(payload)) for each item, computed in forked workers.
@@ -66,7 +63,7 @@ def in_order(
     yield from _in_workers([forked_worker(job) for _ in first_items], items, "Lower --workers.")
 
 
-def in_new_interpreters(
+def in_new_interpreters[Payload, Result, Context](
     job_factories: Sequence[Callable[[], Callable[[Payload], Result]]],
     items: Iterable[tuple[Context, Payload]],
     memory_advice: str,
@@ -109,14 +106,14 @@ def _can_fork() -> bool:
     return sys.platform == "linux" and hasattr(os, "fork") and not current_process().daemon
 
 
-def _in_this_process(
+def _in_this_process[Payload, Result, Context](
     job: Callable[[Payload], Result], items: Iterable[tuple[Context, Payload]]
 ) -> Iterator[tuple[Context, Result]]:
     for context, payload in items:
         yield context, job(payload)
 
 
-def _in_workers(
+def _in_workers[Context, Payload](
     unstarted_workers: Sequence[AbstractContextManager["PoolWorker"]],
     items: Iterable[tuple[Context, Payload]],
     memory_advice: str,

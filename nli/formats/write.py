@@ -10,7 +10,7 @@ import json
 import math
 from collections.abc import Iterable, Mapping, Set
 from itertools import islice
-from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from nli.formats.rows import escape_formula
 
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 Rows = Iterable[dict[str, Any]]
 # A column's type is given in one of three ways: by name ("float32", "string", "bool"), as the set
 # of results that `kind_of` gives for the column's values, or as a pyarrow type.
-ColumnType: TypeAlias = "str | Set[str] | pa.DataType"
+type ColumnType = str | Set[str] | pa.DataType
 # The columns to write, in order: a mapping from each name to its type, or a pyarrow schema.
-OutputColumns: TypeAlias = "Mapping[str, ColumnType] | pa.Schema"
+type OutputColumns = Mapping[str, ColumnType] | pa.Schema
 
 PARQUET_ROW_GROUP_SIZE = 10_000
 _STRICT_JSON_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str)

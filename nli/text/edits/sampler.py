@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import cycle, tee
 from random import Random
-from typing import TypeVar
 
 from nli.text.edits import word_lists
 from nli.text.edits.clause import Clause, NounPhrase, read_clause
@@ -11,7 +10,6 @@ from nli.text.edits.english import PAST, PAST_PROGRESSIVE, PRESENT, PROGRESSIVE,
 from nli.text.edits.sentence import SentenceTree, first_sentence
 from nli.text.syntax.tree import Parse
 
-Item = TypeVar("Item")
 # The tenses to choose from at random. A tense is repeated to make it more likely.
 TENSES = (PAST, PAST, PAST, PRESENT, PRESENT, PROGRESSIVE, PROGRESSIVE, PAST_PROGRESSIVE)
 
@@ -139,7 +137,7 @@ class SentenceSampler(Random):
         raise NothingToSample
 
 
-def _next_item(items: Iterator[Item]) -> Item:
+def _next_item[Item](items: Iterator[Item]) -> Item:
     try:
         return next(items)
     except StopIteration:

@@ -5,6 +5,7 @@ would make a pair's answer depend on the other pairs in its batch.
 """
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import onnx
@@ -79,7 +80,7 @@ def _add_int8_layer(
         graph.initializer.append(numpy_helper.from_array(np.asarray(value), f"{output}.{name}"))
         return f"{output}.{name}"
 
-    def add(operator: str, inputs: list[str], name: str, **attributes: object) -> str:
+    def add(operator: str, inputs: list[str], name: str, **attributes: Any) -> str:
         graph.node.append(helper.make_node(operator, inputs, [name], **attributes))
         return name
 

@@ -3,6 +3,7 @@
 import logging
 import warnings
 from copy import deepcopy
+from typing import Any
 
 import onnx
 import torch
@@ -72,6 +73,7 @@ def trace(arcs: Arcs) -> onnx.ModelProto:
     assert program is not None
     graph = program.model_proto
     # The exporter notes each node's source line, whose path would show the user's folders.
-    for part in (graph, graph.graph, *graph.graph.node, *graph.graph.value_info):
+    parts: list[Any] = [graph, graph.graph, *graph.graph.node, *graph.graph.value_info]
+    for part in parts:
         part.ClearField("metadata_props")
     return graph
