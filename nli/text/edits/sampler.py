@@ -49,7 +49,7 @@ class SentenceSampler(Random):
         """Return True with the given `probability`."""
         return self.random() < probability
 
-    def in_random_order(self, first: Item, second: Item) -> tuple[Item, Item]:
+    def in_random_order[Item](self, first: Item, second: Item) -> tuple[Item, Item]:
         """Return `first` and `second`, swapped half of the time."""
         return (first, second) if self.chance() else (second, first)
 
