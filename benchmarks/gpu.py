@@ -14,6 +14,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ import torch
 from nli.core import program
 from nli.core.device import describe_hardware, gpu_count
 from nli.core.files import write_json
+from nli.core.processes import usable_cores
 from nli.nn.scoring import predict_logits
 from nli.pipeline.bench.timing import benchmark
 from nli.pipeline.params import Params, preset_params
@@ -36,15 +38,24 @@ MAX_PAIRS = 20_000  # in each split
 EPOCHS = 3
 SNLI_PAIRS = 549_367
 LARGE_BATCH = {"batch_size": 256, "budget": 100_000}  # The budget keeps such a batch in one part.
-# This leaves out the tests that are slowest to compile, which are much like the others.
-# `pytest tests/gpu` runs all of them.
-TEST_FILTER = "not (never_waits and adam) and not (resumes and adam) and not encoder"
+MAX_TEST_PROCESSES = 12
 
 
 def require_features() -> None:
     """Exit with an error message unless the embed stage has written the training arrays."""
     if not FEATURES.is_dir():
         raise SystemExit(f"Error: there is no {FEATURES}. Make it with `dvc repro embed`.")
+
+
+def run_tests() -> int:
+    """Run the GPU tests, and return pytest's exit status."""
+    options = ["--confcutdir", "tests/gpu", "tests/gpu", "-q"]
+    if not find_spec("transformers"):
+        options += ["-k", "not encoder"]
+    if find_spec("xdist") and gpu_count():  # The tests spend most of their time compiling.
+        processes = min(usable_cores(), MAX_TEST_PROCESSES)
+        options += [f"--numprocesses={processes}", "--maxschedchunk=1"]
+    return subprocess.call([sys.executable, "-m", "pytest", *options])
 
 
 def with_teacher(features: Features) -> Features:
@@ -108,8 +119,7 @@ def main(on_cpu: bool) -> None:
         features.splits[split] = arrays.select(slice(max_pairs))
     if on_cpu:
         rhd = rhd.model_copy(update={"model": preset_params("sample").model})
-    tests = "--confcutdir", "tests/gpu", "tests/gpu", "-q", "-k", TEST_FILTER
-    test_status = subprocess.call([sys.executable, "-m", "pytest", *tests])
+    test_status = run_tests()
     figures: dict[str, Any] = {
         "torch": torch.__version__,
         "gpu_tests_passed": test_status == 0 and not on_cpu,
