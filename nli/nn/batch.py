@@ -136,7 +136,7 @@ class Passages(NamedTuple):
     presence: Tensor | None = None
 
     @property
-    def governor(self) -> Tensor:
+    def head_of_word(self) -> Tensor:
         """[N] Each word's head as an index into the words. A root word points to itself."""
         head = self.head_word.take(self.head)
         return torch.where(head < len(head), head, torch.arange(len(head), device=head.device))
@@ -186,10 +186,10 @@ class Batch(NamedTuple):
         return torch.cat([side.vectors for side in self.sides])
 
     @property
-    def governors(self) -> Tensor:
+    def head_of_word(self) -> Tensor:
         """[all words] Each word's head as an index into all words. A root word points to itself."""
-        hypothesis_governor = self.hypothesis.governor + self.sizes.premise_words
-        return torch.cat([self.premise.governor, hypothesis_governor])
+        in_hypotheses = self.hypothesis.head_of_word + self.sizes.premise_words
+        return torch.cat([self.premise.head_of_word, in_hypotheses])
 
     @property
     def positions_and_lengths(self) -> tuple[Tensor, Tensor]:

@@ -41,14 +41,14 @@ class TokenStates(NamedTuple):
             a special token such as [CLS].
         span: [T, 2] Each token's start and end, as character offsets in that text.
         window_start: [windows] The index of each window's first token.
-        window_text: [windows] The text that each window comes from, as an index into `first`.
+        window_text_index: [windows] The index in `first` of the text that each window comes from.
     """
 
     states: Tensor
     text: np.ndarray
     span: np.ndarray
     window_start: np.ndarray
-    window_text: np.ndarray
+    window_text_index: np.ndarray
 
 
 class Encoder(nn.Module):
@@ -136,15 +136,15 @@ class Encoder(nn.Module):
         groups = list(batches_by_length(lengths, TOKENS_PER_BATCH[self.transformer.device.type]))
         order = np.concatenate(groups)
         windows = [encoded.encodings[k] for k in order]
-        window_text = np.array(encoded["overflow_to_sample_mapping"])[order]
+        text_index = np.array(encoded["overflow_to_sample_mapping"])[order]
         # For each token: 0 if it is from `first`, 1 if it is from `second`, -1 if it is special.
         side = np.array([-1 if k is None else k for window in windows for k in window.sequence_ids])
         return TokenStates(
             states=torch.cat([self._states(encoded, group, lengths[group]) for group in groups]),
-            text=np.where(side < 0, -1, window_text.repeat(lengths[order]) + side * len(first)),
+            text=np.where(side < 0, -1, text_index.repeat(lengths[order]) + side * len(first)),
             span=np.array([span for window in windows for span in window.offsets]),
             window_start=lengths[order].cumsum() - lengths[order],
-            window_text=window_text,
+            window_text_index=text_index,
         )
 
     def _states(self, encoded: Any, windows: np.ndarray, lengths: np.ndarray) -> Tensor:

@@ -74,8 +74,8 @@ def word_grid(batch: Batch) -> Grid:
     return grid(batch.premise.words, batch.hypothesis.words, batch.sizes.words_by_words)
 
 
-def is_fused(values: Tensor) -> bool:
-    """Return whether operations on `values` should use the CPU implementations in `fused`."""
+def is_eager_cpu(values: Tensor) -> bool:
+    """Return whether `values` are on a CPU in uncompiled code, where `nli.nn.fused` is used."""
     return values.is_cpu and not torch.compiler.is_compiling()
 
 
@@ -89,7 +89,7 @@ class Dropout(nn.Dropout):
 
     def forward(self, values: Tensor) -> Tensor:
         """In training, zero a random part of `values` and scale the rest to keep the mean."""
-        if not (self.training and self.p and is_fused(values)):
+        if not (self.training and self.p and is_eager_cpu(values)):
             return super().forward(values)
         # The CPU's random generator uses one thread, so draw few numbers: each random 64-bit
         # integer is read as four 16-bit integers, and each of those keeps or drops one value.
@@ -109,7 +109,7 @@ def group_sum(values: Tensor, group: Tensor, groups: int) -> Tensor:
     """
     values = at_least_float32(values)
     # Where no gradient is needed, the fused kernel adds up many wide rows twice as fast.
-    if is_fused(values) and values.dim() == 2 and not values.requires_grad:
+    if is_eager_cpu(values) and values.dim() == 2 and not values.requires_grad:
         items, width = values.shape
         if items >= fused.LONG_LIST and width >= 32:
             return fused.sum_by_group(values, group, groups)
@@ -149,9 +149,9 @@ def gather_sum(tables: Sequence[Tensor], indices: Sequence[Tensor]) -> Tensor:
         tables: Matrices of the same width D.
         indices: For each table, [items] the rows to take from it.
     """
-    if is_fused(tables[0]) and len(tables) == 1 and not tables[0].requires_grad:
+    if is_eager_cpu(tables[0]) and len(tables) == 1 and not tables[0].requires_grad:
         return tables[0].index_select(0, indices[0])
-    if is_fused(tables[0]):
+    if is_eager_cpu(tables[0]):
         return fused.GatherSum.apply(indices, *tables)
     first, *rest = (
         at_least_float32(table).index_select(0, index)
@@ -168,7 +168,7 @@ def gather_mix(table: Tensor, index: Tensor, weights: Tensor) -> Tensor:
         index: [items, K] The rows that each item adds up.
         weights: [items, K] The weight of each of those rows.
     """
-    if is_fused(table):
+    if is_eager_cpu(table):
         return embedding_bag(index, table, mode="sum", per_sample_weights=weights.to(table.dtype))
     return (weights[..., None] * at_least_float32(table)[index]).sum(1)
 
@@ -182,7 +182,7 @@ def gather_product(a: Tensor, row: Tensor, b: Tensor, column: Tensor) -> Tensor:
         b: Another matrix of width D.
         column: [items] The rows to take from `b`.
     """
-    if is_fused(a):
+    if is_eager_cpu(a):
         return fused.GatherProduct.apply(a, row, b.to(a.dtype), column)
     return at_least_float32(a).index_select(0, row) * at_least_float32(b).index_select(0, column)
 
@@ -195,7 +195,7 @@ def inner_products(premise: Tensor, hypothesis: Tensor, cells: Grid) -> Tensor:
         hypothesis: [columns, D] A vector for each column of the grid.
         cells: The grid.
     """
-    if is_fused(premise):
+    if is_eager_cpu(premise):
         return fused.GatherDot.apply(premise, cells.row, hypothesis.to(premise.dtype), cells.column)
     return gather_product(premise, cells.row, hypothesis, cells.column).sum(1)
 
@@ -210,7 +210,7 @@ def mix(vectors: Tensor, weights: Tensor, cells: Grid) -> Tensor:
         weights: [C] A weight for each cell.
         cells: The grid.
     """
-    if is_fused(vectors):
+    if is_eager_cpu(vectors):
         weights = weights.to(vectors.dtype)
         return fused.GridMix.apply(vectors, weights, cells.row, cells.column, cells.rows)
     weighted = weights[:, None] * gather_sum([vectors], [cells.column])
@@ -225,7 +225,7 @@ def add_linear_relu(base: Tensor, inputs: Tensor, weight: Tensor) -> Tensor:
         inputs: [items, input width] The input of the linear layer.
         weight: [D, input width] The weight of the linear layer.
     """
-    if is_fused(inputs):
+    if is_eager_cpu(inputs):
         return base.addmm_(inputs.to(base.dtype), weight.T.to(base.dtype)).relu_()
     return (base + linear(inputs, weight)).relu()
 
@@ -240,7 +240,7 @@ def tanh_score(inputs: Tensor, first: Any, last: Any) -> Tensor:
         first: The hidden `nn.Linear` layer.
         last: An `nn.Linear` layer with one output.
     """
-    if is_fused(inputs):
+    if is_eager_cpu(inputs):
         # tanh(z) = 2 sigmoid(2z) - 1, and on a CPU sigmoid is three times as fast as tanh.
         hidden = linear(inputs, *(2 * weight for weight in first.parameters())).sigmoid_()
         return fused.MatrixVectorProduct.apply(hidden, 2 * last.weight[0].to(hidden.dtype))
@@ -255,7 +255,7 @@ def weighted_group_sums(values: Tensor, *groupings: tuple[Tensor, Tensor, int]) 
         groupings: Each is (weights, group, groups): [items] the weight of each item, [items] the
             group that each item belongs to, and the number of groups.
     """
-    if is_fused(values):
+    if is_eager_cpu(values):
         all_weights, group, groups = zip(*groupings, strict=True)
         cast_weights = (weights.to(values.dtype) for weights in all_weights)
         return fused.WeightedGroupSums.apply(values, group, groups, *cast_weights)

@@ -69,7 +69,9 @@ class BiLSTM(nn.Module):
         # The empty pair that pads a batch has passages of length 0, which an LSTM cannot read.
         length = torch.cat([side.length for side in sides]).clamp(min=1)
         words = torch.cat(list(inputs))
-        run_lstm = self._run_in_lanes if packed.is_fused(words) else self._run_as_packed_sequence
+        run_lstm = (
+            self._run_in_lanes if packed.is_eager_cpu(words) else self._run_as_packed_sequence
+        )
         word_index, unordered = run_lstm(words, start, length)
 
         states = unordered.new_zeros(len(words), unordered.shape[1])

@@ -48,7 +48,7 @@ def test_every_weight_gets_a_gradient_that_padding_and_kernels_do_not_change(var
     assert [name for name in unreached if "key.bias" not in name] == []
     torch.testing.assert_close(gradients(model, padded), exact, rtol=0, atol=1e-11)
     for module in (compare, packed):  # use the plain operations, as a GPU does
-        monkeypatch.setattr(module, "is_fused", lambda _: False)
+        monkeypatch.setattr(module, "is_eager_cpu", lambda _: False)
     torch.testing.assert_close(gradients(model, padded), exact, rtol=0, atol=1e-11)
 
 

@@ -46,7 +46,7 @@ def test_attention_and_its_gradients_equal_the_plain_operations(
 
     with torch.sparse.check_sparse_tensor_invariants():
         actual = scores_outputs_and_gradients()
-    monkeypatch.setattr(packed, "is_fused", lambda _: False)
+    monkeypatch.setattr(packed, "is_eager_cpu", lambda _: False)
     torch.testing.assert_close(actual, scores_outputs_and_gradients())
 
 

@@ -56,7 +56,7 @@ def test_micro_batches_keep_every_pair_in_order_and_stay_in_budget():
 @pytest.mark.parametrize("bucketed", [False, True])
 def test_the_gpus_operations_and_shapes_give_the_same_update(reference, bucketed, monkeypatch):
     for module in (compare, packed):
-        monkeypatch.setattr(module, "is_fused", lambda _: False)
+        monkeypatch.setattr(module, "is_eager_cpu", lambda _: False)
     step = make_step(dtype=torch.float64)
     if bucketed:
         step.objective.buckets = Buckets(step.data, 8, 10_000)

@@ -137,7 +137,7 @@ def _words_of(batch: Batch) -> Words:
         vectors=batch.vectors,
         relation=torch.cat([side.relation for side in batch.sides]),
         side=(index >= batch.sizes.premise_words).long(),
-        head=batch.governors,
+        head=batch.head_of_word,
         before=index - (position > 0).long(),
         after=index + (position + 1 < passage_length).long(),
     )

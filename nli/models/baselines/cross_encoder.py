@@ -32,5 +32,7 @@ class CrossEncoder(nn.Module):
         """Return the logits [pairs, labels] for `batch`."""
         tokens = self.encoder.read(batch.premise.texts, batch.hypothesis.texts)
         pairs = len(batch.label)
-        first_states = mean_states(tokens.states, tokens.window_start, tokens.window_text, pairs)
+        first_states = mean_states(
+            tokens.states, tokens.window_start, tokens.window_text_index, pairs
+        )
         return Output(self.classifier(first_states))

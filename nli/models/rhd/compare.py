@@ -22,7 +22,7 @@ from nli.nn.packed import (
     gather_product,
     gather_sum,
     grid,
-    is_fused,
+    is_eager_cpu,
     word_grid,
 )
 
@@ -60,7 +60,8 @@ class TripletGrid(NamedTuple):
         relations: [relations, relation width] The vector of each dependency relation.
         cells: Every combination of a premise triplet with a hypothesis triplet of the same pair.
         sizes: The batch's sizes.
-        likeness: [C, 2] The word similarity features of `Batch.likeness`, or None.
+        likeness: [C, 2] Two features of each cell's dependents: whether they are the same word,
+            and the cosine of their static vectors. It is None unless `model.likeness` is set.
     """
 
     premise: Triplets
@@ -145,7 +146,8 @@ class Match(nn.Module):
         )
         self.t1 = nn.Linear(len(names) * hidden, hidden)
         self.t2 = nn.Linear(hidden, hidden)
-        # [2, D] The weights of the word similarity features. `build` sets them if they are used.
+        # [2, D] The weights of the two features in `TripletGrid.likeness`, same word and cosine.
+        # `nli.models.rhd.build` creates them if the setting `model.likeness` is true.
         self.likeness: nn.Parameter | None = None
 
     def forward(self, triplets: TripletGrid) -> Tensor:
@@ -189,7 +191,10 @@ class Match(nn.Module):
         premise_relation = triplets.premise.passages.relation.take(cells.row)
         hypothesis_relation = triplets.hypothesis.passages.relation.take(cells.column)
         combination = premise_relation * count + hypothesis_relation  # one number for the two
-        if is_fused(relations):
+        if is_eager_cpu(relations):
+            # Compare only the combinations that occur. Their number differs in every batch, and
+            # the CPU builds a kernel for each new shape, so pad the list to one of a few lengths.
+            # No cell's index points to the padding.
             distinct, index = combination.unique(return_inverse=True)
             distinct = pad(distinct, (0, round_up(len(distinct)) - len(distinct)))
         else:

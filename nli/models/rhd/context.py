@@ -118,7 +118,7 @@ class TreeContext(AttentionContext):
 
     def forward(self, words: Tensor, batch: Batch) -> Tensor:
         """Return the `words` [N, W] of `batch` with their context mixed in, as [N, W]."""
-        count, head = len(words), batch.governors
+        count, head = len(words), batch.head_of_word
         word = torch.arange(count, device=words.device)
         # There are three blocks of N links: from each word to itself, from each word to its head,
         # and from each word's head to that word.

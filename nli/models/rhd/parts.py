@@ -28,7 +28,8 @@ Merged = tuple[Sequence[Tensor], Alignment]
 class InputProjection(nn.Module):
     """Eq. 1: a linear map of the word vectors, and another of the relations' learned vectors.
 
-    The word vectors are the batch's static ones, unless `build` sets the attribute `encoder`.
+    The word vectors are the batch's static ones, unless `nli.models.rhd.build` has set the
+    attribute `encoder`.
 
     Args:
         settings: The model's settings.
@@ -57,7 +58,8 @@ class AttentionScore(nn.ModuleList):
     def __init__(self, hidden: int) -> None:
         layers = nn.Linear(hidden, hidden, bias=False), nn.Tanh(), nn.Linear(hidden, 1, bias=False)
         super().__init__(layers)
-        # [2] The weights of the word similarity features. `build` sets them if they are used.
+        # [2] The weights of the two features in `TripletGrid.likeness`, same word and cosine.
+        # `nli.models.rhd.build` creates them if the setting `model.likeness` is true.
         self.likeness: nn.Parameter | None = None
 
     def forward(self, comparisons: Tensor, triplets: TripletGrid) -> Tensor:
