@@ -11,6 +11,7 @@ import pickle
 import signal
 import subprocess
 import sys
+import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -25,6 +26,7 @@ from nli.errors import InputError
 Job = Callable[[Any], Any]
 # torch and NumPy read their number of threads from these variables when they are imported.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+_forking = threading.Lock()  # filelock raises an error if two threads fork at the same time.
 
 
 class WorkerDiedError(Exception):
@@ -67,7 +69,7 @@ def forked_worker(job: Job) -> Iterator[PoolWorker]:
         target=_run_forked, args=(worker_end, os.getpid(), job), daemon=True
     )
     with parent_end:
-        with worker_end:
+        with worker_end, _forking:
             process.start()
         try:
             yield PoolWorker(parent_end)

@@ -32,7 +32,11 @@ def download(tmp_path, cache):
             member.size = len(CONTENT)
             tar.addfile(member, io.BytesIO(CONTENT))
     archive = tmp_path / ARCHIVE.file_name
-    members = {"pkg-model.tar.zst": pa.compress(packed.getvalue(), "zstd", asbytes=True)}
+    parts = {
+        "info-model.tar.zst": bytes(tarfile.RECORDSIZE),
+        "pkg-model.tar.zst": packed.getvalue(),
+    }
+    members = {name: pa.compress(tar, "zstd", asbytes=True) for name, tar in parts.items()}
     archive.write_bytes(zipped(members))
     source = ArchiveMirror(url="unused", sha256=file_hash(archive))
     return DownloadSettings(folder=str(tmp_path), sources={"spacy": source})
