@@ -217,9 +217,6 @@ stages:
       - ${nli}/text/arrays.py
       - ${nli}/text/cleaning
       - ${nli}/text/spans.py
-      - ${nli}/text/syntax
-      - ${nli}/text/vectors/compressed.py
-      - ${nli}/text/vectors/files.py
       - ${nli}/training
     outs:
       - data/model
@@ -255,9 +252,6 @@ stages:
       - ${nli}/text/arrays.py
       - ${nli}/text/cleaning
       - ${nli}/text/spans.py
-      - ${nli}/text/syntax
-      - ${nli}/text/vectors/compressed.py
-      - ${nli}/text/vectors/files.py
     outs:
       - data/predictions
       - metrics/evaluate.json: {cache: false}

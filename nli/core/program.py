@@ -37,7 +37,7 @@ def start() -> None:
     """
     global started
     if not started:
-        atexit.register(gc.freeze)  # This skips the slow last collection when Python exits.
+        atexit.register(_skip_last_collection)
     started = True
     # By default, OpenMP's threads spin while they wait for one another. As soon as the machine has
     # other work, they take the core from the very thread that they wait for.
@@ -109,6 +109,12 @@ def stop_if_asked() -> None:
         raise SystemExit(128 + _stop_signal)
 
 
+def _skip_last_collection() -> None:
+    """Spare Python the slow garbage collection with which it exits."""
+    if "triton" not in sys.modules:  # Triton would then print a long report of leaked objects.
+        gc.freeze()
+
+
 def _on_hang_up(number: int, frame: FrameType | None) -> None:
     """Treat SIGHUP as SIGTERM, which the server, for example, handles to shut down in order."""
     sigterm_handler = signal.getsignal(signal.SIGTERM)
@@ -150,7 +156,7 @@ def _report_uncaught(
 def _restore_flags(was_started: bool, stop_signal: int) -> None:
     global started, _stop_signal
     if started and not was_started:
-        atexit.unregister(gc.freeze)
+        atexit.unregister(_skip_last_collection)
     started, _stop_signal = was_started, stop_signal
 
 

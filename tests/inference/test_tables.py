@@ -86,8 +86,9 @@ def test_explanations_are_the_same_in_a_batch_and_draw_themselves(model):
         [alone] = model.explain([pair])
         for (_, one, _), (_, other, _) in zip(found.sides, alone.sides, strict=True):
             for a, b in zip(one.triplets, other.triplets, strict=True):
-                assert a.push == pytest.approx(b.push, abs=1e-5)
-                assert a.alignment == pytest.approx(b.alignment, abs=1e-5)
+                # In int8, another order of summation occasionally rounds a value the other way.
+                assert a.push == pytest.approx(b.push, abs=0.05)
+                assert a.alignment == pytest.approx(b.alignment, abs=0.01)
     drawn = together[-1]._repr_html_()
     assert drawn.count("<") == 2 and "<svg" in unescape(drawn) and "<img" not in unescape(drawn)
     assert unescape(together._repr_html_()).count("<section") == len(pairs)

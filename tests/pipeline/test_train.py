@@ -48,6 +48,7 @@ def test_a_thread_trains_into_the_current_folder(tmp_path, monkeypatch, spacy_mo
     assert Path.cwd() == tmp_path
     assert {path.name for path in Path().iterdir()} == {
         "README.md",
+        "graph.onnx",
         "model.json",
         "weights.safetensors",
     }
@@ -66,11 +67,11 @@ def test_a_model_whose_target_is_lost_is_kept_elsewhere(tmp_path, monkeypatch):
 
 def test_a_reserved_name_is_never_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in "ready", "spacy", "snli":
+    for name in "ready", "builtin", "snli":
         Path(name).mkdir()
     values = _merged_settings("finetune", {"data.extra": ["snli"]})
     assert values["train"]["start"] == "ready"
-    assert (values["vectors"]["source"], values["data"]["extra"]) == ("spacy", ["snli"])
+    assert (values["vectors"]["source"], values["data"]["extra"]) == ("builtin", ["snli"])
     for start in "./ready", Path("ready"):
         values = _merged_settings("finetune", {"train.start": start})
         assert values["train"]["start"] == str(tmp_path / "ready")

@@ -29,6 +29,7 @@ STAGES_WITHOUT_TEXT = {"stages.train", "stages.evaluate"}
 RAW_TEXT_MODULES = {
     "nli.store.resources",
     "nli.text.encode_pairs",
+    "nli.text.syntax.parsers",
     "nli.text.syntax.tree",
     "nli.text.vectors.lookup",
 }

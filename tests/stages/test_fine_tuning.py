@@ -163,13 +163,13 @@ def test_one_call_fine_tunes_on_a_frame_with_labels_of_its_own(tmp_path, monkeyp
         nli.train(frame, tmp_path)
 
 
-def test_the_start_is_saved_if_every_epoch_is_worse(workspace, capsys):
+def test_the_start_is_saved_if_every_epoch_is_worse(workspace):
     wrong = {"entailment": "contradiction", "neutral": "entailment", "contradiction": "neutral"}
     rows = [(p, h, wrong[label]) for p, h, label in toy_rows("dog cat man")]
     write(workspace.root, {"data/user/train.csv": table(rows)})
     workspace.set({"train.epochs": 2, "train.lr": 0.01, "train.warmup_steps": 0})
-    assert "Warning" not in workspace.stages()
-    assert "Kept epoch 0" in capsys.readouterr().err
+    output = workspace.stages()
+    assert "Kept epoch 0" in output and "Warning" not in output
     metrics, model = workspace.metrics("train"), workspace.root / "data/model"
     assert metrics["best_epoch"] == 0 and metrics["dev_accuracy"] == metrics["start_dev_accuracy"]
     assert "kept epoch 0 of 2" in (model / "README.md").read_text()

@@ -85,8 +85,12 @@ def run(params: Params, workspace: Workspace) -> None:
     if metrics.keys() & {"hans", "med"} and was_trained_on_edits(model.training):
         workspace.report(IN_DISTRIBUTION)
     dev_metrics = [metrics[name] for name in validation_splits(metrics)]
-    if params.train.start and (warning := warning_if_worse(dev_metrics, params.train.start)):
-        workspace.report(warning)
+    # At epoch 0, a model from one of our folders has the starting model's own weights. The two can
+    # then differ only in how their graphs round.
+    if params.train.start and (model.training.get("best_epoch") or start.located.is_classifier):
+        warning = warning_if_worse(dev_metrics, params.train.start)
+        if warning:
+            workspace.report(warning)
     workspace.write_metrics("evaluate", metrics)
     workspace.write_metrics("summary", summary(metrics))
 

@@ -17,6 +17,7 @@ from filelock import FileLock
 from nli.core.device import best_device, describe_hardware
 from nli.core.files import fingerprint
 from nli.core.processes import Ranks, process_group
+from nli.core.progress import say
 from nli.corpus.roles import EDITS, NEAR_MISSES, TRAIN
 from nli.models.arcs.model import Arcs
 from nli.pipeline.params import Params
@@ -89,14 +90,14 @@ def _export(network: Network, params: Params, workspace: Workspace) -> GraphFile
     if not isinstance(network.module, Arcs):
         return None
     if missing := [name for name in EXPORT_LIBRARIES if not find_spec(name)]:
-        workspace.report(
+        say(
             f"The model is saved without an ONNX graph, because this machine lacks "
             f"{', '.join(missing)}. It will run on torch, which is slower."
         )
         return None
     from nli.training.export.choose import export_graph  # The ONNX libraries are slow to import.
 
-    workspace.report("Exporting the model as an ONNX graph.")
+    say("Exporting the model as an ONNX graph.")
     splits = Features.load(workspace.training_features).splits
     train = _selected_training_data(splits.pop(TRAIN), params)
     return export_graph(network.module, network.description, train, list(splits.values()))
