@@ -49,9 +49,15 @@ def best_device(asked: torch.device | str | None = None) -> torch.device:
 
 @contextmanager
 def seeded(seed: int, device: torch.device) -> Iterator[None]:
-    """Seed torch with `seed` in the block, and then restore the CPU's and `device`'s generators."""
-    with torch.random.fork_rng([device] if device.type == "cuda" else []):
-        torch.manual_seed(seed)
+    """Seed the CPU's and `device`'s generators with `seed` in the block, and then restore them."""
+    # Every training step calls this. `torch.manual_seed` would also seed every other device, which
+    # takes a noticeable part of a step's time on a GPU.
+    is_gpu = device.type == "cuda"
+    with torch.random.fork_rng([device] if is_gpu else []):
+        torch.default_generator.manual_seed(seed)
+        if is_gpu:
+            with torch.cuda.device(device):
+                torch.cuda.manual_seed(seed)
         yield
 
 
