@@ -27,7 +27,7 @@ def rows(nouns):
     return transitive + toy_rows(nouns)
 
 
-def test_nothing_made_from_dev_or_test_enters_training(tmp_path, loaded_parser, capsys):
+def test_nothing_made_from_dev_or_test_enters_training(tmp_path, loaded_parser):
     teacher = tiny_classifier(tmp_path / "teacher", ["contradiction", "entailment", "neutral"])
     settings = {"data.corpus": "folder", "data.extra": ["more", "two-way.csv"], **ARCS}
     settings |= {"augment.edits": 6, "augment.near_misses": 5, "teacher.model": teacher}
@@ -63,9 +63,7 @@ def test_nothing_made_from_dev_or_test_enters_training(tmp_path, loaded_parser, 
 
     corpus_only = train.supervised([WRITTEN], taught=False)
     assert corpus_only.teacher is None and np.array_equal(corpus_only.label, train.label[:17])
-    capsys.readouterr()
-    workspace.stages("teach")
-    assert capsys.readouterr().err.count("The teacher read 0 new pairs") == 3
+    assert workspace.stages("teach").count("The teacher read 0 new pairs") == 3
 
 
 @pytest.mark.parametrize(

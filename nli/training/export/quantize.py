@@ -58,13 +58,20 @@ def _is_large_linear_layer(node: onnx.NodeProto, constants: dict[str, np.ndarray
 def _ranges(
     graph: onnx.ModelProto, names: Sequence[str], sample: Iterable[Inputs]
 ) -> dict[str, np.ndarray]:
-    """Return the largest absolute value that each column of the named tensors has on the sample."""
+    """Return the absolute value at which to clip each named tensor, once for each of its columns.
+
+    That is the tensor's largest value in the average batch. Clipping the rare values beyond it
+    costs less than the coarser rounding that would make room for them.
+    """
     probe = onnx.ModelProto()
     probe.CopyFrom(graph)
     probe.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
     session = open_session(probe.SerializeToString())
     by_batch = [[abs(tensor).max(0) for tensor in session.run(names, inputs)] for inputs in sample]
-    return {name: np.max([batch[k] for batch in by_batch], 0) for k, name in enumerate(names)}
+    return {
+        name: np.full(len(maxima[0]), np.max(maxima, 1).mean())
+        for name, maxima in zip(names, zip(*by_batch, strict=True), strict=True)
+    }
 
 
 def _add_int8_layer(
