@@ -21,6 +21,7 @@ import psutil
 from benchmarks.peer import PEERS, Peer
 from benchmarks.scratch import PROJECT
 from nli import Predictor
+from nli.errors import InputError
 
 Cores = Sequence[int]
 NLI = [sys.executable, "-m", "nli"]
@@ -81,8 +82,9 @@ def _in_python(model: str, method: str, file: Path, cores: int, singly: bool) ->
     pairs, times = [(row["premise"], row["hypothesis"]) for row in rows_of(file)], []
     for part in [[pair] for pair in pairs] if singly else [pairs]:
         began = time.perf_counter()
-        call(part)
-        times.append(time.perf_counter() - began)
+        with suppress(InputError):  # A pair that looks foreign is refused alone, and is not timed.
+            call(part)
+            times.append(time.perf_counter() - began)
     return statistics.median(times)
 
 

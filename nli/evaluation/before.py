@@ -65,7 +65,7 @@ def warning_if_worse(dev: Sequence[dict[str, Any]], start: str) -> str | None:
             if after < before:
                 return (
                     f"Warning: the saved model is worse on dev than its starting model{task}: "
-                    f"{after:.1%} against {before:.1%}. "
+                    f"{after:.2%} against {before:.2%}. "
                     f"Use {start} itself, or train on more pairs."
                 )
     return None

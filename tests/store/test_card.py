@@ -3,6 +3,7 @@ from huggingface_hub import ModelCard
 
 from nli.store.card import model_card
 from nli.store.credits import stated_in_card
+from nli.store.credits import datasets
 from nli.store.description import Description
 from nli.store.locate import SHIPPED
 
@@ -19,7 +20,7 @@ def card_of(training):
 def test_readys_card_states_its_licence_and_that_hans_is_in_distribution():
     shipped = ModelCard.load(SHIPPED / "README.md")
     assert shipped.data.license == READY.training["license"] == "cc-by-sa-4.0"
-    assert shipped.data.datasets == READY.training["datasets"]
+    assert shipped.data.datasets == datasets(READY.training)
     assert "The weights are under [CC BY-SA 4.0]" in shipped.text
     assert all("in-distribution" in line for line in shipped.text.splitlines() if "| HANS" in line)
     assert "28 of its 30 subcases" in shipped.text
@@ -30,7 +31,7 @@ def test_a_fine_tuned_card_keeps_its_starts_credits():
     own, inherited = found.text.split("It started from `ready`")
     assert "Unknown: check its licence" in own and "Unknown" not in inherited
     assert all(x in inherited for x in ("WANLI", "CC BY-SA 3.0", "Apache-2.0", "cc-by-sa-4.0"))
-    assert found.data.datasets == READY.training["datasets"]
+    assert found.data.datasets == datasets(READY.training)
     assert "HANS is in-distribution" in found.text
 
 
