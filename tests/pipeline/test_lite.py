@@ -63,7 +63,7 @@ def test_its_version_ranges_are_those_of_the_full_package():
 
 def test_it_uses_the_shipped_model_and_stores_nothing(run, tmp_path):
     for command in (
-        "predict pairs.csv -o labelled.parquet",
+        "predict pairs.csv -o labelled.csv",
         "explain pairs.csv -o page.html",
         "faithfulness pairs.csv",
         "check --pairs 5",
@@ -86,6 +86,7 @@ def test_it_uses_the_shipped_model_and_stores_nothing(run, tmp_path):
         f"predict pairs.csv --model {PROJECT / 'tests/stored/3/arcs'}",
         "predict pairs.csv --language de",
         "predict pairs.csv --device cuda",
+        "predict pairs.csv -o labelled.parquet",
     ],
 )
 def test_a_command_that_needs_more_says_in_one_line_what_to_install(run, tmp_path, command):

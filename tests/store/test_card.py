@@ -2,8 +2,7 @@ import pytest
 from huggingface_hub import ModelCard
 
 from nli.store.card import model_card
-from nli.store.credits import stated_in_card
-from nli.store.credits import datasets
+from nli.store.credits import datasets, stated_in_card
 from nli.store.description import Description
 from nli.store.locate import SHIPPED
 
