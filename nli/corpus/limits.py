@@ -7,6 +7,7 @@ use grows with the product of the two lengths.
 """
 
 import re
+from collections.abc import Sequence
 
 from nli.errors import InputError
 
@@ -15,6 +16,11 @@ MAX_WORDS = 1000  # In one passage, counting whatever stands between spaces as a
 MAX_TOKENS = 2000
 MAX_CHARACTERS = 20_000
 MAX_TRIPLET_PAIRS = 100_000  # The premise's length times the hypothesis's length.
+# A text that is split into sentences can be far longer, since a model reads only a few at a time.
+MAX_SOURCE_WORDS = 1_000_000  # In all the sources of one claim together, or in one long premise.
+MAX_CLAIM_WORDS = 50_000
+CHARACTERS_FOR_A_WORD = 10  # Such a text may have this many characters for each word of its limit.
+MAX_EVIDENCE_WORDS = 160  # The most that a model reads of a source or a long premise, at once.
 # A rough token: a run of letters and digits, or any other single character except a space.
 TOKEN = re.compile(r"[^\W_]+|\S")
 
@@ -38,6 +44,28 @@ def check_passage_size(text: str, place: str) -> None:
                 f"{place} has {count:,} {unit}, and the limit is {limit:,}. "
                 "Shorten it, or remove the row."
             )
+
+
+def is_long(premise: str, whole_words: int | None) -> bool:
+    """Return whether the cleaned `premise` has more than `whole_words`, if that is not None."""
+    return whole_words is not None and premise.count(" ") >= whole_words
+
+
+def check_long_text(texts: Sequence[str], max_words: int, place: str) -> None:
+    """Raise `InputError` if `texts` together have more than `max_words`, or too many characters.
+
+    Args:
+        texts: The sources of a claim, or one claim or long premise.
+        max_words: The limit that applies to them.
+        place: Names them in the error message, such as `rows.csv, row 3: the document`.
+    """
+    count, unit, limit = sum(map(len, texts)), "characters", CHARACTERS_FOR_A_WORD * max_words
+    if max_words < count <= limit:
+        count, unit, limit = sum(len(text.split()) for text in texts), "words", max_words
+    if count > limit:
+        raise InputError(
+            f"{place} has {count:,} {unit}, and the limit is {limit:,}. Divide it into parts."
+        )
 
 
 def check_pair_size(premise_length: int, hypothesis_length: int, place: str) -> None:
