@@ -209,6 +209,7 @@ stages:
       - ${nli}/core
       - ${nli}/corpus/label_match.py
       - ${nli}/corpus/labels.py
+      - ${nli}/corpus/limits.py
       - ${nli}/corpus/roles.py
       - ${nli}/corpus/settings.py
       - ${nli}/models
@@ -246,12 +247,18 @@ stages:
       - ${nli}/evaluation/scores.py
       - ${nli}/evaluation/splits.py
       - ${nli}/formats
+      - ${nli}/inference/evidence.py
+      - ${nli}/inference/long_premises.py
       - ${nli}/models
       - ${nli}/nn
       - ${nli}/store
       - ${nli}/text/arrays.py
       - ${nli}/text/cleaning
+      - ${nli}/text/documents
+      - ${nli}/text/encode_pairs.py
       - ${nli}/text/spans.py
+      - ${nli}/text/syntax
+      - ${nli}/text/vectors
     outs:
       - data/predictions
       - metrics/evaluate.json: {cache: false}

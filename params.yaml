@@ -140,6 +140,9 @@ train:
   # A model to fine-tune also brings the parser and the word vectors that it was trained with. With
   # true, it is adapted to those of `parser.name` and `vectors.source` instead.
   new_inputs: false
+  # How the trained model reads a premise that is much longer than those it was trained on:
+  # evidence (only the few sentences that bear on the hypothesis) or whole.
+  long_premises: evidence
   # The random seed for the initial weights, the order of the pairs, and dropout.
   seed: 0
   # The maximum number of epochs.

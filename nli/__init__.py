@@ -8,8 +8,8 @@ Given a premise and a hypothesis, a model says whether the hypothesis follows fr
     model = nli.Predictor.load("ready")
     [answer] = model.predict([("A dog runs in the park.", "An animal is outside.")])
 
-`Predictor` predicts, explains and evaluates, and `train` makes a model from your own pairs.
-docs/architecture.md is a guide to the packages.
+`Predictor` predicts, explains, evaluates, and verifies a text against its sources. `train` makes a
+model from your own pairs. docs/architecture.md is a guide to the packages.
 """
 
 from importlib import import_module
@@ -20,15 +20,17 @@ from nli.core.optional import explaining_missing_library
 if TYPE_CHECKING:
     from nli.inference.explain.explanation import Explanation
     from nli.inference.runner import Prediction
+    from nli.inference.verify.result import Verification
     from nli.pipeline.train import train
     from nli.predictor import Predictor
 
 __version__ = "0.3.0"
-__all__ = ["Explanation", "Prediction", "Predictor", "__version__", "train"]
+__all__ = ["Explanation", "Prediction", "Predictor", "Verification", "__version__", "train"]
 _MODULE_OF = {
     "Explanation": "nli.inference.explain.explanation",
     "Prediction": "nli.inference.runner",
     "Predictor": "nli.predictor",
+    "Verification": "nli.inference.verify.result",
     "train": "nli.pipeline.train",
 }
 

@@ -1,9 +1,10 @@
-"""`Predictor`, the Python interface for predicting, explaining and evaluating."""
+"""`Predictor`, the Python interface for predicting, explaining, verifying and evaluating."""
 
 import threading
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from nli.core.files import fingerprint
 from nli.core.optional import explaining_missing_library
@@ -14,12 +15,16 @@ from nli.formats.memory import MemoryTable, table_of
 from nli.inference.explain.explanation import Explanations
 from nli.inference.runner import Prediction, Runner
 from nli.inference.source import InputPair, PairSource, ReadOptions
+from nli.inference.verify.settings import THRESHOLD
 from nli.store.locate import ModelLocation
 from nli.store.opening import open_model
 
 if TYPE_CHECKING:
     import pandas as pd
     import torch
+
+    from nli.inference.verify.claims import Document
+    from nli.inference.verify.result import Verification
 
 Pairs = Iterable[Any]
 ColumnNames = Mapping[str, str] | None
@@ -68,6 +73,7 @@ class Predictor:
         device: "str | torch.device | None" = None,
         workers: int = 1,
         label_map: Mapping[Any, str] | None = None,
+        long_premises: Literal["evidence", "whole"] | None = None,
     ) -> Self:
         """Load a model, and download whatever it needs.
 
@@ -84,6 +90,8 @@ class Predictor:
             workers: The number of processes that share a long list of pairs on the CPU.
             label_map: What the model's or your pairs' own labels mean, such as
                 {"LABEL_0": "entailment"}.
+            long_premises: Whether a long premise is judged through its most relevant sentences or
+                read whole. By default the model decides, and "ready" uses the evidence.
         """
         model = open_model(
             folder,
@@ -92,6 +100,7 @@ class Predictor:
             workers=workers,
             downloads=downloads,
             vectors=vectors,
+            long_premises=long_premises,
         )
         options = {
             "language": language,
@@ -101,6 +110,7 @@ class Predictor:
             "device": device,
             "workers": workers,
             "label_map": dict(label_map or {}),
+            "long_premises": long_premises,
         }
         return cls(Runner(model, language, translator, workers), options)
 
@@ -116,7 +126,8 @@ class Predictor:
     def predict_frame(self, pairs: Pairs, *, columns: ColumnNames = None) -> "pd.DataFrame":
         """Return a DataFrame with the columns `label`, and `p_<label>` for each label.
 
-        If any pair does not look like English, a further column `not_english` marks it.
+        If any pair does not look like English, a further column `not_english` marks it. If any
+        premise is too long to read whole, a column `evidence` lists the sentences that were read.
 
         Args:
             pairs: The pairs to label. If they are a DataFrame, the result has the same index.
@@ -129,6 +140,8 @@ class Predictor:
         predictions = self._predictions(table, columns)
         rows = [[answer.label, *answer.probabilities.values()] for answer in predictions]
         frame = pd.DataFrame(rows, table.index, ["label", *(f"p_{name}" for name in self.labels)])
+        if any(answer.evidence for answer in predictions):
+            frame["evidence"] = [list(map(asdict, answer.evidence)) for answer in predictions]
         flags = [answer.not_english for answer in predictions]
         return frame.assign(not_english=flags) if any(flags) else frame
 
@@ -143,6 +156,27 @@ class Predictor:
         with self._lock:
             return Explanations(self.runner.explanations(checked))
 
+    def verify(
+        self, document: "Document", claim: str, *, threshold: float = THRESHOLD
+    ) -> "Verification":
+        """Check each sentence of a text against its sources, as `nli verify` does.
+
+        The predictor keeps the index of recent sources, so further claims about them are quick.
+
+        Args:
+            document: The text of one source, a list of such texts, or a dictionary of them by name.
+            claim: The summary, answer or other text to check.
+            threshold: The lowest probability at which a sentence counts as supported.
+        """
+        from nli.inference.verify.claims import checked_claims
+        from nli.inference.verify.verifier import Verifier
+
+        runner = self.runner
+        claims = checked_claims([(document, claim, "The input")], runner.model, runner.language)
+        with self._lock:
+            [(_, verification)] = Verifier(runner, threshold).verify(claims)
+        return verification
+
     def evaluate(
         self,
         pairs: Pairs,
@@ -151,15 +185,18 @@ class Predictor:
         labels: str | Sequence[str] | None = None,
         by: str | Sequence[str] = (),
         label_map: Mapping[Any, str] | None = None,
+        threshold: float = THRESHOLD,
     ) -> dict[str, Any]:
         """Score the model on labelled pairs, and return what `nli evaluate` prints.
 
         Args:
             pairs: The pairs, with their gold labels. A tuple is (premise, hypothesis, label).
+                Rows with the columns `document` and `claim` are verified instead.
             columns: Your names for our columns, such as {"premise": "text"}.
             labels: The labels that 0, 1 and so on stand for, if your labels are numbers.
             by: One or more columns, each of whose values gets an accuracy of its own.
             label_map: What your pairs' own label words mean.
+            threshold: The lowest probability at which a claim's sentence counts as supported.
         """
         options = ReadOptions(
             columns or {},
@@ -168,11 +205,11 @@ class Predictor:
             label_map=label_map or {},
         )
         source = PairSource(
-            table_of(pairs, LABELLED_FIELDS), self.runner.model, options, "required"
+            table_of(pairs, LABELLED_FIELDS), self.runner.model, options, "required", documents=None
         )
         groups = source.find_columns([by] if isinstance(by, str) else list(by))
         with self._lock:
-            return score(self.runner, source, groups)
+            return score(self.runner, source, groups, threshold)
 
     def _predictions(self, table: MemoryTable, columns: ColumnNames) -> list[Prediction]:
         checked = self._checked_pairs(table, columns)

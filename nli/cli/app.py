@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 import nli as package
-from nli.cli import measure, use
+from nli.cli import measure, use, verify
 from nli.cli.output import report_stdout_failures
 from nli.core import program
 from nli.core.optional import explaining_missing_library
@@ -39,6 +39,7 @@ def nli(
 command: Callable[..., None]
 for command in use.predict, use.explain, use.serve:
     app.command(rich_help_panel="Use a model")(command)
+app.command(cls=verify.SeveralFilesCommand, rich_help_panel="Use a model")(verify.verify)
 for command in measure.evaluate, measure.compare, measure.check, measure.faithfulness:
     app.command(rich_help_panel="Measure a model")(command)
 

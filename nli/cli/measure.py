@@ -13,15 +13,15 @@ from typer import Argument, Option
 from nli.cli import options
 from nli.cli.options import FILE_HELP, MODEL_HELP, ModelOptions, read_options
 from nli.cli.output import TABLE_FORMATS, check_output, output_format, writing
+from nli.inference.verify.settings import THRESHOLD
 
 
 def evaluate(
     files: Annotated[list[Path] | None, Argument(help=FILE_HELP)] = None,
     model_name: options.ModelName = None,
-    by: Annotated[
-        list[str] | None,
-        Option(help="A column whose values each get their own accuracy. Can be repeated."),
-    ] = None,
+    by: options.By = None,
+    threshold: options.Threshold = THRESHOLD,
+    long_premises: options.LongPremises = None,
     as_json: options.AsJson = False,
     column: options.Column = None,
     labels: options.Labels = None,
@@ -34,23 +34,29 @@ def evaluate(
     workers: options.Workers = None,
     device: options.Device = None,
 ) -> None:
-    """Score a model on one or more files of labelled pairs."""
+    """Score a model on one or more files of labelled pairs, or of documents and claims."""
     from nli.cli import tables
     from nli.evaluation.scoring import score
     from nli.inference.content import open_content
     from nli.inference.source import PairSource
 
-    setup = ModelOptions(label_map, downloads, vectors, device, workers, language, translator)
+    setup = ModelOptions(
+        label_map, downloads, vectors, device, workers, language, translator, long_premises
+    )
     model, reading = setup.open(model_name), read_options(column, encoding, language, labels)
     inputs: dict[str, Path | None] = {str(file): file for file in files or ()} or {"-": None}
     with ExitStack() as stack:
         sources = {
-            name: PairSource(stack.enter_context(open_content(file)), model, reading, "required")
+            name: PairSource(
+                stack.enter_context(open_content(file)), model, reading, "required", documents=None
+            )
             for name, file in inputs.items()
         }
         groups = {name: source.find_columns(by or ()) for name, source in sources.items()}
         runner = setup.load(model)
-        results = {name: score(runner, source, groups[name]) for name, source in sources.items()}
+        results = {
+            name: score(runner, source, groups[name], threshold) for name, source in sources.items()
+        }
     as_data = results if len(files or ()) > 1 else next(iter(results.values()))
     tables.show(as_data, tables.scores(results), as_json)
 
@@ -65,6 +71,9 @@ def compare(
         Option("--output", "-o", help="A file that gets every pair on which the models differ."),
     ] = None,
     top: Annotated[int, Option(min=0, help="The number of such pairs to print.")] = 5,
+    by: options.By = None,
+    threshold: options.Threshold = THRESHOLD,
+    long_premises: options.LongPremises = None,
     as_json: options.AsJson = False,
     column: options.Column = None,
     labels: options.Labels = None,
@@ -77,7 +86,7 @@ def compare(
     workers: options.Workers = None,
     device: options.Device = None,
 ) -> None:
-    """Compare models on the same pairs: accuracy, significance, speed, and where they differ."""
+    """Compare models on the same rows: scores, significance, speed, and where they differ."""
     from nli.cli import tables
     from nli.evaluation.comparison import Comparison, check_comparable
     from nli.formats.write import WRITERS
@@ -85,16 +94,18 @@ def compare(
     from nli.inference.source import PairSource
 
     chosen_format = output_format(output, None, TABLE_FORMATS)
-    setup = ModelOptions(label_map, downloads, vectors, device, workers, language, translator)
+    setup = ModelOptions(
+        label_map, downloads, vectors, device, workers, language, translator, long_premises
+    )
     models = [setup.open(name) for name in model_names or ()]
     check_comparable(models)
     check_output(output, setup.input_files(file, *models))
     with open_content(file) as content:
         reading = read_options(column, encoding, language, labels)
-        source = PairSource(content, models[0], reading, "optional")
+        source = PairSource(content, models[0], reading, "optional", documents=None)
         for model in models[1:]:
-            source.language_check.check_readable_by(model)
-        comparison = Comparison(source)
+            source.check_readable_by(model)
+        comparison = Comparison(source, source.find_columns(by or ()), threshold)
         while models:  # Each model is dropped after its turn, so only one is in memory at a time.
             comparison.add(setup.load(models.pop(0)))
         if output:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
@@ -91,6 +91,20 @@ Device = Annotated[
         show_default="the CPU for a model with an ONNX graph, and otherwise a GPU, if any",
     ),
 ]
+LongPremises = Annotated[
+    Literal["evidence", "whole"] | None,
+    Option(
+        help="Whether a long premise is judged through its most relevant sentences, or read whole.",
+        show_default="as the model was trained; evidence for ready",
+    ),
+]
+Threshold = Annotated[
+    float, Option(help="The lowest probability at which a claim's sentence counts as supported.")
+]
+By = Annotated[
+    list[str] | None,
+    Option(help="A column whose values each get their own scores. Can be repeated."),
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, even on a terminal.")]
 
 
@@ -108,6 +122,7 @@ class ModelOptions:
     workers: int | None
     language: str | None = None
     translator: str | None = None
+    long_premises: str | None = None
 
     def open(self, name: str | None) -> "Model":
         """Open the model called `name`, or the default one, and tell the user which it is."""
@@ -121,6 +136,7 @@ class ModelOptions:
             workers=self.workers or 1,
             downloads=self.downloads,
             vectors=self.vectors,
+            long_premises=self.long_premises,
         )
         say(f"Model: {model.name} ({model.kind})")
         return model

@@ -20,6 +20,7 @@ Output = Annotated[
     Path | None,
     Option("--output", "-o", help="The file to write. Its suffix chooses the format."),
 ]
+FORMAT = Option("--format", help="The output's format, in place of the one that its suffix gives.")
 Message = Callable[[str], str]  # Makes an error message from the cause of a failure.
 
 
@@ -31,6 +32,8 @@ def output_format(output: Path | None, chosen: str | None, known: dict[str, str]
         chosen: The format that the user named, if any.
         known: The format of each suffix that the command accepts. The first is the default.
     """
+    if chosen == "parquet" and output is None:
+        raise InputError("Parquet is not text. Name a file for it with --output.")
     if chosen or output is None or (_is_stream(output) and not output.suffix):
         return chosen or next(iter(known.values()))
     if output.suffix.lower() not in known:

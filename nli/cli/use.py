@@ -11,12 +11,11 @@ from typer import Option
 
 from nli.cli import options
 from nli.cli.options import ModelOptions, read_options
-from nli.cli.output import TABLE_FORMATS, Output, check_output, output_format, writing
+from nli.cli.output import FORMAT, TABLE_FORMATS, Output, check_output, output_format, writing
 from nli.errors import InputError
 
 MAX_PAIRS_TO_EXPLAIN = 200
 EXPLANATION_FORMATS = {".txt": "text", ".json": "json", ".html": "html"}
-FORMAT = Option("--format", help="The output's format, in place of the one that its suffix gives.")
 
 
 def predict(
@@ -26,6 +25,7 @@ def predict(
     hypothesis: options.Hypothesis = None,
     output: Output = None,
     asked_format: Annotated[Literal["jsonl", "csv", "parquet"] | None, FORMAT] = None,
+    long_premises: options.LongPremises = None,
     column: options.Column = None,
     label_map: options.LabelMap = None,
     encoding: options.Encoding = "utf-8",
@@ -42,9 +42,9 @@ def predict(
     from nli.inference.source import PairSource
 
     chosen_format = output_format(output, asked_format, TABLE_FORMATS)
-    if chosen_format == "parquet" and output is None:
-        raise InputError("Parquet is not text. Name a file for it with --output.")
-    setup = ModelOptions(label_map, downloads, vectors, device, workers, language, translator)
+    setup = ModelOptions(
+        label_map, downloads, vectors, device, workers, language, translator, long_premises
+    )
     model = setup.open(model_name)
     check_output(output, setup.input_files(file, model))
     with open_content(file, premise, hypothesis) as content:
@@ -65,6 +65,7 @@ def explain(
     ] = 10,
     gold: Annotated[str | None, Option(help="Show only pairs with this gold label.")] = None,
     predicted: Annotated[str | None, Option(help="Show only pairs given this label.")] = None,
+    long_premises: options.LongPremises = None,
     column: options.Column = None,
     labels: options.Labels = None,
     label_map: options.LabelMap = None,
@@ -84,7 +85,9 @@ def explain(
     from nli.inference.source import PairSource
 
     chosen_format = output_format(output, asked_format, EXPLANATION_FORMATS)
-    setup = ModelOptions(label_map, downloads, vectors, device, workers, language, translator)
+    setup = ModelOptions(
+        label_map, downloads, vectors, device, workers, language, translator, long_premises
+    )
     model = setup.open(model_name)
     check_output(output, setup.input_files(file, model))
     model.check_explainable()
@@ -109,6 +112,7 @@ def serve(
     port: Annotated[
         int, Option(min=0, max=65535, help="The port to listen on, or 0 for any free one.")
     ] = 8000,
+    long_premises: options.LongPremises = None,
     label_map: options.LabelMap = None,
     language: options.Language = None,
     translator: options.Translator = None,
@@ -124,6 +128,8 @@ def serve(
             f"The server needs {error.name}. Install rhd-nli[serve], or rhd-nli-lite[serve]."
         ) from None
 
-    setup = ModelOptions(label_map, downloads, vectors, device, 1, language, translator)
+    setup = ModelOptions(
+        label_map, downloads, vectors, device, 1, language, translator, long_premises
+    )
     with listen.bind(host, port) as listener:
         listen.serve(setup.load(setup.open(model_name)), listener)

@@ -33,9 +33,12 @@ FALLBACK_PASSAGE_NAMES = [
     ("question1", "question2"),
     ("text1", "text2"),
 ]
-ALL_PASSAGE_NAMES = {
-    name for names in STANDARD_PASSAGE_NAMES + FALLBACK_PASSAGE_NAMES for name in names
-}
+# The columns of a file of claims to verify. A document is read as the premise, and its claim as the
+# hypothesis. Where pairs are expected, these names are tried last.
+DOCUMENT_FIELDS = ("document", "claim")
+DOCUMENT_NAMES = [DOCUMENT_FIELDS, ("doc", "claim")]
+PASSAGE_NAME_GROUPS = [STANDARD_PASSAGE_NAMES, FALLBACK_PASSAGE_NAMES, DOCUMENT_NAMES]
+ALL_PASSAGE_NAMES = {name for group in PASSAGE_NAME_GROUPS for names in group for name in names}
 # What files call the other fields. If a file has several of a field's names, the first is used.
 OTHER_FIELD_NAMES = {
     "label": ("goldlabel", "label", "entailmentjudgment", "entailmentlabel", "isduplicate"),
@@ -81,12 +84,14 @@ class Columns:
         remembered: Maps a field to its column name in another file, such as the training file. That
             column also takes priority over the usual names, but may be absent.
         encoding: The file's text encoding.
+        documents: Whether the file is known to hold documents and claims, and not pairs.
     """
 
     required: Sequence[str] = LABELLED_FIELDS
     names: Mapping[str, str] = field(default_factory=dict)
     remembered: Mapping[str, str] = field(default_factory=dict)
     encoding: str = "utf-8"
+    documents: bool = False
 
     @property
     def custom_names(self) -> dict[str, str]:
@@ -118,7 +123,8 @@ class Columns:
                 unclaimed.setdefault(name, position)
 
         ambiguous = []
-        for side, position in _find_passage_candidates(unclaimed, by_field):
+        groups = [DOCUMENT_NAMES, *PASSAGE_NAME_GROUPS] if self.documents else PASSAGE_NAME_GROUPS
+        for side, position in _find_passage_candidates(unclaimed, by_field, groups):
             if by_field.setdefault(side, position) != position and side not in named_but_absent:
                 ambiguous.append((by_field[side], position))
         for field_name, usual_names in OTHER_FIELD_NAMES.items():
@@ -162,6 +168,15 @@ class Columns:
                 raise InputError(f"{place}: two columns are named {column_name!r}. Rename one.")
         return positions
 
+    def names_a_document(self, header: Sequence[str]) -> bool:
+        """Return whether the premise's column in `header` was found under a document's name."""
+        position = self.find(header).by_field.get("premise")
+        if position is None or "premise" in self.names:
+            return False
+        if normalize_name(header[position]) == normalize_name(self.remembered.get("premise", "")):
+            return False  # The model was trained on pairs with this column.
+        return any(normalize_name(header[position]) == name for name, _ in DOCUMENT_NAMES)
+
     def is_header(self, cells: Sequence[str]) -> bool:
         """Return whether `cells` name a premise column and a hypothesis column.
 
@@ -200,6 +215,8 @@ class Columns:
         """
         if all(self.custom_names.get(side, "").isdigit() for side in PASSAGE_FIELDS):
             return [str(number) for number in range(1, len(first_row) + 1)]
+        if self.documents:
+            raise self._no_documents_error(first_row, place)
         expected = " and ".join(self.names.get(side, side) for side in PASSAGE_FIELDS)
         raise InputError(
             f"{place} has no header with {expected}. It begins {_quote_cells(first_row)}. If those "
@@ -220,6 +237,15 @@ class Columns:
                 by_field[field_name] = names.index(name)
         return by_field
 
+    def _no_documents_error(self, cells: Sequence[str], place: str) -> InputError:
+        expected = map(self.names.get, PASSAGE_FIELDS, DOCUMENT_FIELDS)
+        return InputError(
+            f"{place} lacks the columns {' and '.join(expected)}. It begins "
+            f"{_quote_cells(cells[:8])}. Say which columns to use, by name or number, with "
+            "--column document=NAME --column claim=NAME. If it is a text to check against, "
+            "give it with --source."
+        )
+
     def _missing_field_error(
         self, field_name: str, header: Sequence[str], predictions: list[int], place: str
     ) -> InputError:
@@ -231,6 +257,8 @@ class Columns:
                 f"columns are {_quote_cells(header)}. Rename the one that has the right labels to "
                 "gold_label."
             )
+        if self.documents and field_name in PASSAGE_FIELDS:
+            return self._no_documents_error(header, place)
         if field_name in self.names:
             missing = f"column {self.names[field_name]}"
         elif field_name in PASSAGE_FIELDS:
@@ -245,16 +273,19 @@ class Columns:
 
 
 def _find_passage_candidates(
-    unclaimed: Mapping[str, int], by_field: Mapping[str, int]
+    unclaimed: Mapping[str, int],
+    by_field: Mapping[str, int],
+    groups: Sequence[Sequence[tuple[str, str]]],
 ) -> list[tuple[str, int]]:
     """Return (field, position) for each column that could be a passage, the best ones first.
 
     Args:
         unclaimed: The position of each column that no field uses yet, by its normalised name.
         by_field: The fields that are already found. No candidates are returned for them.
+        groups: The names to look for. A group is tried only if none before it has a match.
     """
     candidates = []
-    for name_pairs in (STANDARD_PASSAGE_NAMES, FALLBACK_PASSAGE_NAMES):
+    for name_pairs in groups:
         for name_pair in name_pairs:
             wanted = [
                 (side, name)
@@ -280,7 +311,8 @@ def _find_prediction_columns(names: list[str], first_row: Sequence[object]) -> l
     """Return the positions of the label columns that hold a model's predictions.
 
     Such a column is recognised by the probabilities that `nli predict` writes beside it: a column
-    `probabilities`, or a column for each label such as `p_entailment`.
+    `probabilities`, or a column for each label such as `p_entailment`. `nli verify` writes
+    `support` and `sentences` beside it.
     """
     position_by_name = {}
     for position, name in enumerate(names):
@@ -292,7 +324,8 @@ def _find_prediction_columns(names: list[str], first_row: Sequence[object]) -> l
             probability_names += [
                 f"p{normalize_name(label)}" for label in labels if normalize_name(label)
             ]
-            if any(match["prefix"] + suffix in names for suffix in probability_names):
+            is_verdict = all(match["prefix"] + name in names for name in ("support", "sentences"))
+            if is_verdict or any(match["prefix"] + name in names for name in probability_names):
                 # If two columns have this name, the later one holds the predictions.
                 position_by_name[name] = position
     return sorted(position_by_name.values())

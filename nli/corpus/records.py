@@ -46,7 +46,8 @@ class Record(NamedTuple):
         place: Where the row is, for error messages, such as `train.csv, row 3 (id 'a17')`.
         row: The row with all its columns, under the file's own names.
         fields: The row's values under the field names that `nli.corpus.columns` lists. If the file
-            names its numeric labels, the list of names is under `label_names`.
+            names its numeric labels, the list of names is under `label_names`. If the premise is a
+            list of texts, it is joined, and the list is under `sources`.
     """
 
     place: str
@@ -218,8 +219,10 @@ def _extract_fields(row: Row, positions: ColumnPositions, place: str) -> dict[st
             )
     fields = {name: values[position] for name, position in positions.by_field.items()}
     for side in PASSAGE_FIELDS:
-        if not isinstance(fields[side], str):
-            fields[side] = _join_sentences(fields[side])
+        if not isinstance(fields[side], str) and _is_list_of_texts(fields[side]):
+            if side == "premise":
+                fields["sources"] = list(fields[side])
+            fields[side] = " ".join(fields[side])
     if row.classes and "label" in fields:
         label_column = row.header[positions.by_field["label"]]
         if class_names := row.classes.get(label_column):
@@ -227,9 +230,7 @@ def _extract_fields(row: Row, positions: ColumnPositions, place: str) -> dict[st
     return fields
 
 
-def _join_sentences(passage: Any) -> Any:
-    """Join a list of sentences into one text. Fact-checking corpora give evidence as such lists."""
+def _is_list_of_texts(passage: Any) -> bool:
+    """Fact-checking corpora give their evidence as such a list, and so do retrievers."""
     is_list = isinstance(passage, list | tuple) or getattr(passage, "ndim", 0) == 1
-    if is_list and all(isinstance(sentence, str) for sentence in passage):
-        return " ".join(passage)
-    return passage
+    return is_list and all(isinstance(sentence, str) for sentence in passage)

@@ -95,7 +95,7 @@ def check(runner: Runner, edits: Sequence[Edit], examples: int) -> dict[str, Any
         edits: The edited pairs.
         examples: The number of wrongly answered pairs to list for each kind.
     """
-    pairs = (input_pair(edit.premise, edit.hypothesis, "An edit") for edit in edits)
+    pairs = (input_pair(edit.premise, edit.hypothesis, "An edit", runner.model) for edit in edits)
     answers = [prediction.label for _, prediction in runner.with_progress(pairs, len(edits))]
     correct = is_right([edit.label for edit in edits], answers, runner.model.labels)
     kinds = {}

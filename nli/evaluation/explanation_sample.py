@@ -29,7 +29,8 @@ def measure_faithfulness(
 
     def probabilities(texts: Iterable[Sequence[str]]) -> list[dict[str, float]]:
         shortened = (
-            input_pair(premise, hypothesis, "A shortened pair") for premise, hypothesis in texts
+            input_pair(premise, hypothesis, "A shortened pair", runner.model)
+            for premise, hypothesis in texts
         )
         return [prediction.probabilities for _, prediction in runner.predictions(shortened)]
 

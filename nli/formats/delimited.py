@@ -22,6 +22,7 @@ from nli.formats.rows import (
 )
 
 SEPARATORS = "\t,;|"  # In the order in which they are tried.
+MAX_CELL_CHARACTERS = 20_000_000  # A cell may hold a whole document.
 
 
 def read_delimited(file: File, layout: Layout) -> Iterator[Row]:
@@ -124,7 +125,7 @@ class _DelimitedFile:
             skipinitialspace=self.separator != "\t",
         )
         try:
-            for cells in reader:
+            for cells in _with_long_cells(reader):
                 # Two stray quotation marks would turn all rows between them into one cell.
                 if (
                     len(row_lines) > 1
@@ -158,6 +159,19 @@ class _DelimitedFile:
             separator_pattern += r"(?!\s|$|(?<=\d,)\d{3}\b)"
         cells = re.split(separator_pattern, line.rstrip("\r\n"))
         return len(cells) >= len(self.header) and self.layout.is_row(self.header, cells)
+
+
+def _with_long_cells(reader: Iterator[list[str]]) -> Iterator[list[str]]:
+    """Yield the reader's rows. Its limit on cells belongs to the process, so it is put back."""
+    while True:
+        limit = csv.field_size_limit(MAX_CELL_CHARACTERS)
+        try:
+            cells = next(reader, None)
+        finally:
+            csv.field_size_limit(limit)
+        if cells is None:
+            return
+        yield cells
 
 
 def _guess_separator(lines: list[str]) -> tuple[str, list[str]]:

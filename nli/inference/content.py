@@ -12,7 +12,10 @@ from nli.errors import InputError
 
 @contextmanager
 def open_content(
-    file: Path | None, premise: str | None = None, hypothesis: str | None = None
+    file: Path | None,
+    premise: str | None = None,
+    hypothesis: str | None = None,
+    advice: str = "For one pair, use --premise and --hypothesis.",
 ) -> Iterator[Path | tuple[str, str]]:
     """Yield the path of a file of pairs, or one pair.
 
@@ -21,6 +24,7 @@ def open_content(
             at the beginning of a file more than once, so a pipe is copied to a temporary file.
         premise: With `hypothesis`, one pair to use in place of a file.
         hypothesis: The other passage of that pair.
+        advice: What to tell the user if there is no such file.
     """
     is_stdin = file is None or str(file) == "-"
     if premise is not None and hypothesis is not None and file is None:
@@ -30,7 +34,7 @@ def open_content(
     elif file and file.is_file():
         yield file
     elif file and not is_stdin and not file.is_fifo():
-        raise InputError(f"There is no file {file}. For one pair, use --premise and --hypothesis.")
+        raise InputError(f"There is no file {file}. {advice}")
     else:
         with tempfile.TemporaryDirectory() as folder:
             copy = Path(folder, "Standard input")

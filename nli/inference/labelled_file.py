@@ -1,6 +1,8 @@
 """Writing every input row, with the model's prediction added to it."""
 
 import re
+from collections.abc import Iterable
+from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -12,8 +14,10 @@ from nli.formats.write import WRITERS, ColumnType
 from nli.inference.runner import Prediction, Runner
 from nli.inference.source import InputPair, PairSource
 
-# The name of a column that an earlier run of `nli predict` wrote.
-PREDICTION_COLUMN = re.compile(r"(input_)*(label|probabilities|p_.+)", re.IGNORECASE)
+# The name of a column that an earlier run of `nli predict` or `nli verify` wrote.
+PREDICTION_COLUMN = re.compile(
+    r"(input_)*(label|probabilities|p_.+|support|sentences)", re.IGNORECASE
+)
 
 
 def write_predictions(
@@ -33,26 +37,51 @@ def write_predictions(
     added |= dict.fromkeys(probability_columns, "float32")
     if runner.translator:
         added |= {f"translation_{part}": "string" for part in (*PASSAGE_FIELDS, "fault")}
-    if source.language_check.not_english:
-        added["not_english"] = "bool"
-    new_names = _new_names(source, {*added, "probabilities"})
-    kept = {new_names[name]: kind for name, kind in _column_types(source).items()}
+    if source.has_long_premises:
+        added["evidence"] = "string"
 
-    def output_row(pair: InputPair, prediction: Prediction) -> dict[str, Any]:
-        row = {new_names[name]: value for name, value in pair.values.items()}
-        row["label"] = prediction.label
+    def answer(prediction: Prediction) -> dict[str, Any]:
+        row: dict[str, Any] = {"label": prediction.label}
         if output_format == "jsonl":
             row["probabilities"] = prediction.probabilities
         else:
             row.update(zip(probability_columns, prediction.probabilities.values(), strict=True))
-        if "not_english" in added:
-            row["not_english"] = prediction.not_english
         for part, text in prediction.translation.items():
             row[f"translation_{part}"] = text
+        if source.has_long_premises:
+            row["evidence"] = list(map(asdict, prediction.evidence))
         return row
 
     predictions = runner.with_progress(source.pairs(), source.size)
-    rows = (output_row(pair, prediction) for pair, prediction in predictions)
+    answers = ((pair, answer(prediction)) for pair, prediction in predictions)
+    write_answers(source, answers, added, output, output_format)
+
+
+def write_answers(
+    source: PairSource,
+    answers: Iterable[tuple[InputPair, dict[str, Any]]],
+    added: dict[str, ColumnType],
+    output: BinaryIO,
+    output_format: str,
+) -> None:
+    """Write each row's input columns, renamed where they must be, followed by its answer's.
+
+    Args:
+        source: The rows.
+        answers: Each of them with the values of the added columns.
+        added: The names and types of those columns.
+        output: The open file to write to.
+        output_format: "jsonl", "csv" or "parquet".
+    """
+    if source.language_check.not_english:
+        added = added | {"not_english": "bool"}
+        answers = ((pair, row | {"not_english": pair.not_english}) for pair, row in answers)
+    new_names = _new_names(source, {*added, "probabilities"})
+    kept = {new_names[name]: kind for name, kind in _column_types(source).items()}
+    rows = (
+        {new_names[name]: value for name, value in pair.values.items()} | answer
+        for pair, answer in answers
+    )
     WRITERS[output_format](output, rows, kept | added)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from nli.core.pool import in_order
@@ -9,7 +10,9 @@ from nli.core.progress import progress_bar, say
 from nli.corpus.labels import best_label_and_probabilities
 from nli.corpus.records import id_text, language_code
 from nli.errors import InputError
+from nli.inference.evidence import Case, Evidence, Indexes
 from nli.inference.explain.explanation import Explanation, explain
+from nli.inference.long_premises import answer, in_given_text, judge_cases, reading_of
 from nli.inference.source import InputPair, input_pair
 from nli.store.model import Model
 from nli.text.encode_pairs import TextPair
@@ -32,12 +35,15 @@ class Prediction:
             `fault` that was found in the translation. Otherwise it is empty.
         not_english: Whether the pair does not look like English, but was not translated. If so, do
             not trust the answer.
+        evidence: If the premise was too long to read whole, the sentences of it that the
+            hypothesis was judged against. Otherwise it is empty.
     """
 
     label: str
     probabilities: dict[str, float]
     translation: dict[str, str | None] = field(default_factory=dict)
     not_english: bool = False
+    evidence: list[Evidence] = field(default_factory=list)
 
 
 class Runner:
@@ -60,7 +66,7 @@ class Runner:
         workers: int | None = None,
         default_workers: int = 1,
     ) -> None:
-        self.model, self.translator = model, None
+        self.model, self.translator, self.indexes = model, None, Indexes()
         self.language = language and language_code(language)
         if translator and self.language in (None, "en"):
             raise InputError("A translator needs the pairs' language. Give it with --language.")
@@ -80,16 +86,15 @@ class Runner:
     def predictions(self, pairs: Iterable[InputPair]) -> Iterator[tuple[InputPair, Prediction]]:
         """Yield each of `pairs` with its prediction."""
         labels = self.model.labels
-        results = in_order(self.model.probabilities, self._english_parts(pairs), self.workers)
-        for (part, translations), probabilities in results:
-            rows = zip(part, probabilities.tolist(), translations, strict=True)
-            for pair, row, translation in rows:
-                yield (
-                    pair,
-                    Prediction(
-                        *best_label_and_probabilities(labels, row), translation, pair.not_english
-                    ),
-                )
+        results = in_order(partial(answer, self.model), self._english_parts(pairs), self.workers)
+        for (part, translations), (probabilities, outcomes) in results:
+            for row, (pair, translation) in enumerate(zip(part, translations, strict=True)):
+                evidence = []
+                if row in outcomes:
+                    given = (translation or pair.fields)["premise"]
+                    evidence = in_given_text(outcomes[row].evidence, given)
+                best = best_label_and_probabilities(labels, probabilities[row])
+                yield pair, Prediction(*best, translation, pair.not_english, evidence)
 
     def with_progress(
         self, pairs: Iterable[InputPair], total: int
@@ -98,9 +103,14 @@ class Runner:
         return iter(progress_bar("Predicting", iterable=self.predictions(pairs), total=total))
 
     def explanations(self, pairs: Iterable[InputPair]) -> Iterator[Explanation]:
-        """Yield the explanation of each of `pairs`."""
+        """Yield the explanation of each of `pairs`. A long premise gives way to its evidence."""
         self.model.check_explainable()
-        for (part, translations), texts in self._english_parts(pairs):
+        for (part, translations), readings in self._english_parts(pairs):
+            outcomes = judge_cases(self.model, readings)
+            texts = [
+                each if isinstance(each, TextPair) else outcomes[row].pair
+                for row, each in enumerate(readings)
+            ]
             explained = zip(part, translations, explain(self.model, texts), strict=True)
             for pair, translation, explanation in explained:
                 yield replace(
@@ -112,11 +122,11 @@ class Runner:
 
     def _english_parts(
         self, pairs: Iterable[InputPair]
-    ) -> Iterator[tuple[tuple[list[InputPair], list[Translation]], list[TextPair]]]:
+    ) -> Iterator[tuple[tuple[list[InputPair], list[Translation]], list[TextPair | Case]]]:
         """Yield (context, payload) for each part. Only the payload is sent to a worker.
 
         The context is the part's pairs and their translations. The payload is the English text that
-        the model reads.
+        the model reads, with its choices of evidence in place of each long premise.
         """
         for part in _parts(pairs):
             english = part
@@ -124,11 +134,14 @@ class Runner:
             if self.translator:
                 translations = self.translator.translate([pair._asdict() for pair in part])
                 english = [
-                    input_pair(translation["premise"], translation["hypothesis"], pair.place)
+                    input_pair(
+                        translation["premise"], translation["hypothesis"], pair.place, self.model
+                    )
                     for translation, pair in zip(translations, part, strict=True)
                 ]
-            texts = [TextPair(pair.premise, pair.hypothesis, pair.place) for pair in english]
-            yield (part, translations), texts
+            texts = (TextPair(pair.premise, pair.hypothesis, pair.place) for pair in english)
+            readings = [reading_of(text, self.model, self.indexes) for text in texts]
+            yield (part, translations), readings
 
 
 def _parts(pairs: Iterable[InputPair]) -> Iterator[list[InputPair]]:

@@ -1,15 +1,18 @@
 """Reading the pairs that a user gives, from a file, from a table in memory, or as one pair."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from nli.core.progress import say
 from nli.corpus.cleaning import clean_pair
-from nli.corpus.columns import LABELLED_FIELDS, PASSAGE_FIELDS, Columns
+from nli.corpus.columns import DOCUMENT_FIELDS, LABELLED_FIELDS, PASSAGE_FIELDS, Columns
+from nli.corpus.documents import checked_claim, checked_sources
 from nli.corpus.labelling import LabelReader
-from nli.corpus.labels import merge_label_maps, normalize_name
-from nli.corpus.records import Record, read_records
+from nli.corpus.labels import LABELS, merge_label_maps, normalize_name
+from nli.corpus.limits import is_long
+from nli.corpus.records import Record, language_code, read_records
 from nli.corpus.settings import DataSettings
 from nli.errors import InputError
 from nli.formats.memory import MemoryTable
@@ -47,9 +50,10 @@ class InputPair(NamedTuple):
     not_english: bool = False
 
 
-def input_pair(premise: Any, hypothesis: Any, place: str) -> InputPair:
-    """Clean and check a `premise` and `hypothesis` from no file. Errors begin with `place`."""
-    return InputPair(*clean_pair({"premise": premise, "hypothesis": hypothesis}, place), place)
+def input_pair(premise: Any, hypothesis: Any, place: str, model: Model) -> InputPair:
+    """Clean and check a pair from no file, for `model` to read. Errors begin with `place`."""
+    fields = {"premise": premise, "hypothesis": hypothesis}
+    return InputPair(*clean_pair(fields, place, model.whole_premise_words), place, fields=fields)
 
 
 class ReadOptions(NamedTuple):
@@ -81,8 +85,13 @@ class PairSource:
         model: The model that will read the pairs. It gives the defaults for `options`.
         options: How to read the pairs, such as their column names and text encoding.
         gold: Whether the pairs' labels are left unread, read if they are there, or required.
+        documents: Whether the rows are documents and claims to verify. With None, their columns'
+            names decide. Such a row's premise and hypothesis are not cleaned, and its field
+            `sources` lists the texts of its document.
 
     Attributes:
+        has_documents: Whether the rows are documents and claims.
+        has_long_premises: Whether the model may judge any pair through its evidence.
         size: The number of pairs.
         labelled_size: The number of pairs that have a gold label.
         column_kinds: For each of the user's columns, the kinds of value that it holds.
@@ -91,26 +100,44 @@ class PairSource:
     """
 
     def __init__(
-        self, content: Content, model: Model, options: ReadOptions, gold: GoldLabels = "unread"
+        self,
+        content: Content,
+        model: Model,
+        options: ReadOptions,
+        gold: GoldLabels = "unread",
+        documents: bool | None = False,
     ) -> None:
         settings = _checked(options)
+        if documents is None and not options.columns.keys().isdisjoint(DOCUMENT_FIELDS):
+            documents = True
         required = LABELLED_FIELDS if gold == "required" else PASSAGE_FIELDS
         self.content, self.size, self.labelled_size = content, 0, 0
-        self.columns = Columns(required, settings.columns.given, model.columns, options.encoding)
+        self.columns = Columns(
+            required, settings.columns.given, model.columns, options.encoding, bool(documents)
+        )
+        records = iter(self._records())
+        first = next(records, None)
+        if first is None:
+            raise InputError(f"{content} holds no {'rows' if documents else 'pairs'}. Add some.")
+        if documents is None:
+            documents = self.columns.names_a_document(first.row.header)
+        # A translation's length is not known yet, so it may turn out to be long.
+        is_translated = bool(options.language) and language_code(str(options.language)) != "en"
+        self.has_documents = documents
+        self.has_long_premises = is_translated and model.whole_premise_words is not None
+        self._whole_premise_words = model.whole_premise_words
         self.column_kinds: dict[str, set[str]] = {}
-        self.language_check = LanguageCheck(options.language)
+        self.language_check = LanguageCheck(options.language, documents)
         self._rows: Spool | list[Any] = Spool() if isinstance(content, Path) else []
         labelling = None
         if gold != "unread":
             label_map = merge_label_maps(settings.label_map, model.label_map)
             labelling = LabelReader(settings.labels or model.numbered_labels, label_map)
 
-        for record in self._records():
+        for record in chain([first], records):
             self._add(record, labelling)
-        if not self.size:
-            raise InputError(f"{content} holds no pairs. Add some.")
         self.meanings: dict[Any, str] = (
-            labelling.resolve_meanings(model.labels) if labelling else {}
+            labelling.resolve_meanings(LABELS if documents else model.labels) if labelling else {}
         )
         if note := self.language_check.check_readable_by(model):
             say(note)
@@ -129,6 +156,13 @@ class PairSource:
     def labelled(self) -> Iterator[InputPair]:
         """Yield the pairs that have a gold label, in order."""
         return (pair for pair in self.pairs() if pair.gold_label)
+
+    def check_readable_by(self, model: Model) -> None:
+        """Refuse the pairs if a further `model` cannot read their language or their premises."""
+        self.language_check.check_readable_by(model)
+        if self.has_long_premises and not self.has_documents and not model.whole_premise_words:
+            for pair in self.pairs():
+                clean_pair(pair.fields, f"{pair.place}, which {model.name} reads whole")
 
     def find_columns(self, names: Sequence[str]) -> list[str]:
         """Return the columns with these `names`, spelt as the input spells them."""
@@ -151,7 +185,13 @@ class PairSource:
 
     def _add(self, record: Record, labelling: LabelReader | None) -> None:
         place, row, fields = record
-        premise, hypothesis = clean_pair(fields, place)
+        if self.has_documents:
+            fields["sources"] = checked_sources(fields.get("sources", [fields["premise"]]), place)
+            premise = " ".join(fields["sources"])
+            hypothesis = checked_claim(fields["hypothesis"], place)
+        else:
+            premise, hypothesis = clean_pair(fields, place, self._whole_premise_words)
+            self.has_long_premises |= is_long(premise, self._whole_premise_words)
         self.language_check.add(record, premise, hypothesis)
         written_label = labelling.read(fields, place) if labelling else None
         values = values_by_name(row)
@@ -162,15 +202,20 @@ class PairSource:
             if isinstance(value, str) and not value.isascii():
                 _check_unicode(value, name, place)
             self.column_kinds[name].add(kind_of(value))
-        self._rows.append(((premise, hypothesis, place, row.number, fields, values), written_label))
+        item = (premise, hypothesis, place, row.number, fields, values), written_label
+        if isinstance(self._rows, Spool):
+            self._rows.append(item, len(premise))
+        else:
+            self._rows.append(item)
         self.size += 1
         self.labelled_size += bool(written_label)
 
 
 def _checked(options: ReadOptions) -> DataSettings:
     """The options are checked by the same rules as the `data` section of params.yaml."""
+    field_for = dict(zip(DOCUMENT_FIELDS, PASSAGE_FIELDS, strict=True))
     values = {
-        "columns": dict(options.columns),
+        "columns": {field_for.get(field, field): name for field, name in options.columns.items()},
         "labels": options.labels,
         "encoding": options.encoding,
         "label_map": dict(options.label_map),

@@ -9,7 +9,8 @@ from typing import IO, Any
 
 from nli.errors import InputError
 
-ITEMS_IN_A_BLOCK = 2000
+# A block ends when it reaches either limit. One item can hold a whole document.
+ITEMS_IN_A_BLOCK, CHARACTERS_IN_A_BLOCK = 2000, 20_000_000
 
 
 class Spool:
@@ -22,11 +23,13 @@ class Spool:
     def __init__(self) -> None:
         self._block_offsets: list[int] = []
         self._last_block: list[Any] = []
+        self._characters = 0
 
-    def append(self, item: Any) -> None:
-        """Add `item`, which must be picklable, to the end."""
+    def append(self, item: Any, characters: int = 0) -> None:
+        """Add `item`, which must be picklable and holds about this many `characters`."""
+        self._characters += characters
         self._last_block.append(item)
-        if len(self._last_block) < ITEMS_IN_A_BLOCK:
+        if len(self._last_block) < ITEMS_IN_A_BLOCK and self._characters < CHARACTERS_IN_A_BLOCK:
             return
         try:
             self._block_offsets.append(self._file.tell())
@@ -37,7 +40,7 @@ class Spool:
                 f"The pairs cannot be kept in a temporary file ({error.strerror}). Set TMPDIR to a "
                 "folder that has more room."
             ) from None
-        self._last_block = []
+        self._last_block, self._characters = [], 0
 
     def __iter__(self) -> Iterator[Any]:
         for offset in self._block_offsets:

@@ -1,4 +1,4 @@
-"""The HTTP routes: predictions, explanations, a health check, and a page to try the model on."""
+"""The HTTP routes: predictions, explanations, verification, a health check, and a page."""
 
 import json
 from collections.abc import Iterator
@@ -27,6 +27,7 @@ from nli.inference.runner import Prediction, Runner
 from nli.inference.source import InputPair, input_pair
 from nli.serve.batcher import Batcher, QueueFull
 from nli.serve.guard import MAX_REQUEST_BYTES, Guard
+from nli.serve.verify import CLAIMS_HINT, add_verify_route
 
 MAX_PAIRS_TO_PREDICT, MAX_PAIRS_TO_EXPLAIN = 1000, 10  # The largest number of pairs in one request.
 QUEUED_REQUESTS = 4  # Each queue has room for this many requests of the largest size.
@@ -106,6 +107,8 @@ def create_app(runner: Runner, local: bool = True) -> FastAPI:
             return HTMLResponse(await run_in_threadpool(render_page, Selection("", explanations)))
         return await run_in_threadpool(lambda: _json(list(map(asdict, explanations))))
 
+    add_verify_route(app, runner, thread, QUEUED_REQUESTS)
+
     @app.get("/health")
     async def health() -> dict[str, Any]:
         """Return the name and the labels of the model that answers."""
@@ -127,7 +130,7 @@ def _checked(given: list[RequestPair], max_pairs: int, runner: Runner) -> list[I
     languages = LanguageCheck(runner.language)
     pairs = []
     for number, sent in enumerate(given, 1):
-        pair = input_pair(sent.premise, sent.hypothesis, f"Pair {number}")
+        pair = input_pair(sent.premise, sent.hypothesis, f"Pair {number}", runner.model)
         record = Record(pair.place, Row(number, (), ()), vars(sent))
         languages.add(record, pair.premise, pair.hypothesis)
         pairs.append(pair)
@@ -137,21 +140,26 @@ def _checked(given: list[RequestPair], max_pairs: int, runner: Runner) -> list[I
     return pairs
 
 
-async def _refusal(_: Request, error: Exception) -> Response:
+async def _refusal(request: Request, error: Exception) -> Response:
     """Turn an error into a JSON response whose `detail` is one plain message."""
     if isinstance(error, QueueFull):
         return _json({"detail": "The queue is full. Try again."}, 503, {"Retry-After": "1"})
     if not isinstance(error, RequestValidationError):
         return _json({"detail": str(error)}, 422)
     first = error.errors()[0]
+    item, hint = ("Claim", CLAIMS_HINT) if request.url.path == "/verify" else ("Pair", BODY_HINT)
     match first["loc"]:
-        case ("body", int(number), *field) if first["type"] != "json_invalid":
-            place = ", ".join([f"Pair {number + 1}", *field])
+        case ("body", "one", field, *_):
+            place = f"The claim, {field}"
+        case ("body", "list", int(number), *field) | ("body", int(number), *field) if (
+            first["type"] != "json_invalid"
+        ):
+            place = ", ".join([f"{item} {number + 1}", *field[:1]])
         case ("query", name):
             return _json({"detail": f"{name}: {first['msg']}."}, 422)
         case _:
             place = "The request"
-    return _json({"detail": f"{place}: {first['msg']}. {BODY_HINT}"}, 422)
+    return _json({"detail": f"{place}: {first['msg']}. {hint}"}, 422)
 
 
 def _json(value: Any, status: int = 200, headers: dict[str, str] | None = None) -> Response:

@@ -9,6 +9,10 @@ from nli.errors import InputError
 from nli.inference.source import InputPair
 
 
+def _pair_characters(pair: InputPair) -> int:
+    return len(pair.premise) + len(pair.hypothesis)
+
+
 class QueueFull(Exception):
     """Too much work is waiting already, so a new request is refused."""
 
@@ -16,7 +20,7 @@ class QueueFull(Exception):
 class WaitingRequest(NamedTuple):
     """A request's `pairs`, and the future `answers` that will receive the model's results."""
 
-    pairs: list[InputPair]
+    pairs: list[Any]
     answers: asyncio.Future[list[Any]]
 
 
@@ -30,23 +34,25 @@ class Batcher:
         thread: The executor to run `job` in, so that the event loop stays free.
         max_pairs: The largest number of pairs that may be waiting or running.
         max_characters: The largest total number of characters in those pairs.
+        characters_in: Counts the characters in one pair, or in whatever else `job` takes.
     """
 
     def __init__(
         self,
-        job: Callable[[list[InputPair]], Iterable[Any]],
+        job: Callable[[list[Any]], Iterable[Any]],
         thread: Executor,
         max_pairs: int,
         max_characters: int,
+        characters_in: Callable[[Any], int] = _pair_characters,
     ) -> None:
-        self.job, self.thread = job, thread
+        self.job, self.thread, self.characters_in = job, thread, characters_in
         self.free_pairs, self.free_characters = max_pairs, max_characters
         self.waiting: list[WaitingRequest] = []
         self.running: asyncio.Task[None] | None = None
 
-    async def answer(self, pairs: list[InputPair]) -> list[Any]:
+    async def answer(self, pairs: list[Any]) -> list[Any]:
         """Queue `pairs`, and return their answers. Raise `QueueFull` if there is no room."""
-        characters = sum(len(pair.premise) + len(pair.hypothesis) for pair in pairs)
+        characters = sum(map(self.characters_in, pairs))
         if len(pairs) > self.free_pairs or characters > self.free_characters:
             raise QueueFull
         request = WaitingRequest(pairs, asyncio.get_running_loop().create_future())

@@ -9,7 +9,8 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_REQUEST_BYTES = 1_000_000
-TOO_LARGE = f"The request has more than {MAX_REQUEST_BYTES:,} bytes. Send fewer pairs at once."
+MAX_VERIFY_BYTES = 12_000_000  # A request to /verify holds whole documents.
+TOO_LARGE = "The request has more than {:,} bytes. Send less at once."
 
 
 def is_loopback(host: str) -> bool:
@@ -35,7 +36,8 @@ class Guard:
         self.app, self.local = app, local
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and (refusal := self._refusal(Headers(scope=scope))):
+        limit = MAX_VERIFY_BYTES if scope.get("path") == "/verify" else MAX_REQUEST_BYTES
+        if scope["type"] == "http" and (refusal := self._refusal(Headers(scope=scope), limit)):
             status, reason = refusal
             await JSONResponse({"detail": reason}, status)(scope, receive, send)
             return
@@ -45,18 +47,18 @@ class Guard:
             """A body that comes in chunks has no stated length, so its bytes are counted."""
             nonlocal size
             message = await receive()
-            if (size := size + len(message.get("body", b""))) > MAX_REQUEST_BYTES:
-                raise HTTPException(413, TOO_LARGE)
+            if (size := size + len(message.get("body", b""))) > limit:
+                raise HTTPException(413, TOO_LARGE.format(limit))
             return message
 
         await self.app(scope, receive_within_limit, send)
 
-    def _refusal(self, headers: Headers) -> tuple[int, str] | None:
+    def _refusal(self, headers: Headers, limit: int) -> tuple[int, str] | None:
         host, origin = headers.get("host", ""), headers.get("origin")
         if self.local and not is_loopback(re.sub(r":\d+$", "", host)):
             return 403, "This server answers only as localhost. To open it to others, give --host."
         if self.local and origin not in (None, f"http://{host}"):
             return 403, "This server does not answer the pages of other sites."
-        if int(headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
-            return 413, TOO_LARGE
+        if int(headers.get("content-length", 0)) > limit:
+            return 413, TOO_LARGE.format(limit)
         return None

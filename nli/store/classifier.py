@@ -55,6 +55,7 @@ class ClassifierModel(Model):
     """
 
     english_only = False  # It may be multilingual.
+    is_explainable = False
 
     def __init__(
         self, located: ModelLocation, role: str, device: str | None, label_map: LabelMap
@@ -63,6 +64,7 @@ class ClassifierModel(Model):
         self.asked_device, self.label_map = device, label_map
         self.device = best_device(device)
         self.columns, self.numbered_labels, self.training = {}, None, {}
+        self.whole_premise_words = None
         self.config = load_pretrained("AutoConfig", self.name, role)
         self.kind = self.config.model_type
         written = [str(label) for _, label in sorted(self.config.id2label.items())]

@@ -19,6 +19,9 @@ FORMAT = 4  # A folder of version 3 or earlier has no graph.
 # A relation with fewer occurrences in the training data shares the embedding of unknown relations.
 # That gives the shared embedding some examples to learn from.
 RARE_RELATION = 3
+# The longest whole premise of a folder of version 4 or later that states none. It is what
+# `nli.training.premise_length` gives for the corpora that `ready` was trained on.
+USUAL_WHOLE_PREMISE_WORDS = 75
 
 
 class Description(Settings):
@@ -37,6 +40,8 @@ class Description(Settings):
         numbered_labels: The `data.labels` of its corpus.
         label_map: The `data.label_map` of its corpus.
         graph: The precision of the folder's ONNX graph, or None if it has no graph.
+        whole_premise_words: The longest premise that is read whole, and not judged through its
+            evidence. None, as in a folder of release 0.3.0, means that every premise is.
         training: The data, teacher, settings and dev score that the model's card reports.
     """
 
@@ -51,6 +56,7 @@ class Description(Settings):
     numbered_labels: list[str] | None = None
     label_map: dict[str, str] = Field(default_factory=dict)
     graph: Literal["float32", "int8"] | None = None
+    whole_premise_words: int | None = Field(default=None, ge=1)
     training: dict[str, Any] = Field(default_factory=dict)
 
     @classmethod
@@ -68,6 +74,8 @@ class Description(Settings):
         """Read and check the description in the model folder `folder`."""
         path, stored = folder / DESCRIPTION, ModelLocation(str(folder), folder).raw_description()
         check_format(path, stored.get("format"), FORMAT)
+        if stored["format"] >= 4:
+            stored = {"whole_premise_words": USUAL_WHOLE_PREMISE_WORDS} | stored
         return cls.checked(stored, path)
 
     def with_training_facts(self, **facts: Any) -> Self:

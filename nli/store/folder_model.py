@@ -67,11 +67,16 @@ class FolderModel(Model):
         self.label_map = merge_label_maps(label_map, description.label_map)
         self.columns, self.numbered_labels = description.columns, description.numbered_labels
         self.training = description.training
+        self.whole_premise_words = description.whole_premise_words
 
     @property
     def can_fork(self) -> bool:
         on_cpu = self._uses_graph or self._torch_device == "cpu"
         return on_cpu and self._parser_gpu is None and not self.description.model.encoder_name
+
+    @property
+    def is_explainable(self) -> bool:
+        return bool(self.description.model.shown_alignment)
 
     @property
     def parameters(self) -> int:
@@ -124,7 +129,7 @@ class FolderModel(Model):
         return softmax(self.engine.logits(arrays))
 
     def check_explainable(self) -> None:
-        if not self.description.model.shown_alignment:
+        if not self.is_explainable:
             raise InputError(
                 f"This is a {self.kind} model, which compares no triplets and so cannot be "
                 "explained. Use `nli predict`, or train a model with model.name rhd or arcs."

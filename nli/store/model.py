@@ -85,6 +85,8 @@ class Model(Protocol):
         numbered_labels: The labels that 0, 1 and so on stood for in that corpus.
         training: The record of the model's data and settings, which is empty if there is none.
         english_only: Whether the model is known to read only English.
+        whole_premise_words: The longest premise that the model reads whole. A longer one is judged
+            through its evidence. None means that every premise is read whole.
         asked_device: The device that the user named, such as "cuda:0", or None for the best one.
     """
 
@@ -98,11 +100,17 @@ class Model(Protocol):
     numbered_labels: list[str] | None
     training: dict[str, Any]
     english_only: bool
+    whole_premise_words: int | None
     asked_device: str | None
 
     @property
     def can_fork(self) -> bool:
         """Whether processes that are forked after `load` can share the work."""
+        ...
+
+    @property
+    def is_explainable(self) -> bool:
+        """Whether the model can attribute its answers to words."""
         ...
 
     @property

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from nli.core.download import DownloadSettings
+from nli.corpus.limits import MAX_EVIDENCE_WORDS
 from nli.corpus.settings import DataSettings
 from nli.errors import InputError
 from nli.store.folder_model import FolderModel
@@ -22,6 +23,7 @@ def open_model(
     workers: int = 1,
     downloads: str | Path | DownloadSettings | None = None,
     vectors: str | Path | None = None,
+    long_premises: str | None = None,
 ) -> Model:
     """Find a model and read its description. Its weights are not loaded yet.
 
@@ -35,19 +37,28 @@ def open_model(
         workers: The number of processes that will share the work. They run on the CPU.
         downloads: A folder of archives to use instead of the network, or the download settings.
         vectors: The file of word vectors of a model that was trained on the user's own.
+        long_premises: "evidence" or "whole", to override how the model reads a long premise.
     """
+    if long_premises not in (None, "evidence", "whole"):
+        raise InputError(f"long_premises is {long_premises!r}. Write evidence or whole.")
     meanings = DataSettings.checked({"label_map": dict(label_map or {})}, "The options").label_map
     device_name = _checked_device(device, workers)
     located = locate(default_model() if name is None else name, lock, role)
+    model: Model
     if located.is_classifier:
         from nli.store.classifier import ClassifierModel  # It imports torch.
 
-        return ClassifierModel(located, role, device_name, meanings)
-    if not isinstance(downloads, DownloadSettings):
-        downloads = DownloadSettings(folder=str(downloads) if downloads else None)
-    return FolderModel(
-        located, device_name, downloads, Path(vectors) if vectors else None, meanings
-    )
+        model = ClassifierModel(located, role, device_name, meanings)
+    else:
+        if not isinstance(downloads, DownloadSettings):
+            downloads = DownloadSettings(folder=str(downloads) if downloads else None)
+        vector_file = Path(vectors) if vectors else None
+        model = FolderModel(located, device_name, downloads, vector_file, meanings)
+    if long_premises == "whole":
+        model.whole_premise_words = None
+    elif long_premises == "evidence":
+        model.whole_premise_words = model.whole_premise_words or MAX_EVIDENCE_WORDS
+    return model
 
 
 def _checked_device(device: object, workers: int) -> str | None:

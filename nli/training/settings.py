@@ -16,6 +16,9 @@ class TrainSettings(Settings):
             a name on the Hugging Face hub. None trains a new model.
         new_inputs: Whether fine-tuning uses `parser.name` and `vectors.source`. By default it uses
             the parser and the vectors that the starting model was trained with.
+        long_premises: How the trained model reads a premise that is much longer than those it was
+            trained on: through its "evidence", which is the few sentences that bear on the
+            hypothesis, or "whole". Training itself reads every premise whole.
         seed: The seed of the initial weights, the order of the batches and the dropout.
         epochs: The largest number of epochs to run.
         patience: Stop after this many epochs with no gain on the dev data. None never stops early.
@@ -42,6 +45,7 @@ class TrainSettings(Settings):
 
     start: str | None = Field(default=None, min_length=1)
     new_inputs: bool = False
+    long_premises: Literal["evidence", "whole"] = "evidence"
     seed: int = Field(default=0, ge=0, lt=2**32)
     epochs: int = Field(default=10, ge=1)
     patience: int | None = Field(default=None, ge=1)

@@ -65,6 +65,7 @@ def test_it_uses_the_shipped_model_and_stores_nothing(run, tmp_path):
     for command in (
         "predict pairs.csv -o labelled.csv",
         "explain pairs.csv -o page.html",
+        "verify pairs.csv -o report.html",
         "faithfulness pairs.csv",
         "check --pairs 5",
     ):

@@ -16,6 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 from nli import Predictor
 from nli.errors import InputError
 from nli.serve.listen import bind
+from tests.support.documents import ANSWER, NOTES, filler
 
 PAIR = {"premise": "A dog runs.", "hypothesis": "An animal moves."}
 HOSTILE = "<img src=x onerror=\"document.title='run'\"></textarea>"
@@ -60,12 +61,12 @@ def test_each_client_gets_the_librarys_answer_to_its_own_pair(port, loaded_parse
 
 
 def test_bad_requests_are_refused_with_their_cause(port):
-    marks = {"premise": "a, " * 200, "hypothesis": "b, " * 200}
+    marks = {"premise": "a,a,a, " * 70, "hypothesis": "b, " * 200}
     for body, headers, status, message in [
         ([PAIR, {"premise": "a"}], {}, 422, "Pair 2, hypothesis: Field required"),
         ([PAIR, PAIR | {"premise": " "}], {}, 422, "Pair 2: the premise is empty"),
         ([PAIR | {"premise": "\ud800"}], {}, 422, "Pair 1"),
-        ([PAIR, marks], {}, 422, "Pair 2: 400 by 400 words"),
+        ([PAIR, marks], {}, 422, "Pair 2: 420 by 400 words"),
         (PAIR, {}, 422, "Send a list"),
         ("[{", {}, 422, "The request: JSON"),
         ([PAIR] * 1001, {}, 413, "more than 1,000"),
@@ -79,6 +80,24 @@ def test_bad_requests_are_refused_with_their_cause(port):
         assert (found, message in answer["detail"]) == (status, True), answer
     own = {"Host": f"localhost:{port}", "Origin": f"http://localhost:{port}"}
     assert ask(port, "/predict", [PAIR], **own)[0] == 200
+
+
+def test_verify_takes_one_claim_or_a_list_and_documents_larger_than_other_requests(port):
+    sent = {"document": {"notes": NOTES}, "claim": ANSWER}
+    expected = asdict(Predictor.load("ready").verify(*sent.values()))
+    assert ask(port, "/verify", sent) == (200, expected)
+    claims = [[[NOTES, filler(1000) * 200], "Mr. Ruiz was given aspirin."], sent]
+    for route, labels in ("/verify", "supported"), ("/verify?threshold=1", "unsupported"):
+        assert [each["label"] for each in ask(port, route, claims)[1]] == [labels, "unsupported"]
+    for body, headers, status, message in [
+        ({"document": "a"}, {}, 422, "The claim, claim: Field required"),
+        ([sent, sent | {"document": 3}], {}, 422, "Claim 2, document"),
+        ([sent, sent | {"claim": " "}], {}, 422, "Claim 2: the claim has no words"),
+        ([sent] * 101, {}, 413, "more than 100"),
+        ("", {"Content_Length": "12000001"}, 413, "12,000,000 bytes"),
+    ]:
+        found, answer = ask(port, "/verify", body, **headers)
+        assert (found, message in answer["detail"]) == (status, True), answer
 
 
 def test_a_port_in_use_is_refused():
@@ -108,6 +127,6 @@ def test_the_answer_moves_as_a_person_types_and_the_pages_need_no_network(port):
         expect(page.locator("#note")).to_contain_text("the premise is empty", **wait)
         page.click("text=API")
         expect(page.locator(".opblock-summary-path")).to_have_text(
-            ["/predict", "/explain", "/health"], **wait
+            ["/predict", "/explain", "/verify", "/health"], **wait
         )
         assert (foreign, errors) == ([], [])

@@ -23,9 +23,9 @@ UNTRACKED_MODULES = {
     "nli.pipeline.release",
     "nli.pipeline.git",
 }
-# These stages open models only to run them on arrays. They never reach the modules with which a
+# This stage opens models only to run them on arrays. It never reaches the modules with which a
 # model parses and encodes raw text, so an edit to the parser does not by itself retrain a model.
-STAGES_WITHOUT_TEXT = {"stages.train", "stages.evaluate"}
+STAGES_WITHOUT_TEXT = {"stages.train"}
 RAW_TEXT_MODULES = {
     "nli.store.resources",
     "nli.text.encode_pairs",

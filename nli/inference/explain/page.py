@@ -3,7 +3,7 @@
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from rich.cells import cell_len
 
 from nli.corpus.labels import NLI_LABELS
@@ -38,18 +38,23 @@ class TreeLayout(NamedTuple):
     width: float
 
 
-def render_page(selection: Selection) -> str:
-    """Return the HTML of a page that draws each explanation in `selection`."""
+def page_template(package: str) -> Template:
+    """Return the template `page.html` of `package`. It escapes every value that it is given."""
     templates = Environment(
-        loader=PackageLoader("nli.inference.explain"),
+        loader=PackageLoader(package),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         finalize=lambda value: round(value, 3) if isinstance(value, float) else value,
     )
+    return templates.get_template("page.html")
+
+
+def render_page(selection: Selection) -> str:
+    """Return the HTML of a page that draws each explanation in `selection`."""
     figures = [_figure(explanation) for explanation in selection.explanations]
-    return templates.get_template("page.html").render(title=selection.title, figures=figures)
+    return page_template("nli.inference.explain").render(title=selection.title, figures=figures)
 
 
 def _figure(explanation: Analysis) -> dict[str, Any]:

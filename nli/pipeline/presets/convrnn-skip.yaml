@@ -10,6 +10,7 @@ model:
   hidden: 100
   dropout: 0.1
 train:
+  long_premises: whole
   batch_size: 64
   optimizer: adam
   lr: 0.0007

@@ -10,6 +10,7 @@ model:
   hidden: 200
   dropout: 0.2
 train:
+  long_premises: whole
   batch_size: 4
   optimizer: adagrad
   lr: 0.05

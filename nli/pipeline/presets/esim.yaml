@@ -10,6 +10,7 @@ model:
   hidden: 300
   dropout: 0.5
 train:
+  long_premises: whole
   batch_size: 32
   optimizer: adam
   lr: 0.0004

@@ -10,6 +10,7 @@ model:
   window: 3
   dropout: 0.2
 train:
+  long_premises: whole
   epochs: 4
   batch_size: 64
   lr: 0.001

@@ -8,6 +8,7 @@ vectors:
 model:
   dropout: 0.2
 train:
+  long_premises: whole
   epochs: 5
   batch_size: 64
   lr: 0.001

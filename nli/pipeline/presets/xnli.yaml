@@ -16,6 +16,7 @@ model:
   context_hidden: 1024
   dropout: 0.2
 train:
+  long_premises: whole
   batch_size: 28
   optimizer: adadelta
   lr: 0.1

@@ -23,6 +23,7 @@ from nli.corpus.roles import (
 from nli.errors import InputError
 from nli.evaluation.before import before_and_after, can_compare, comparison, warning_if_worse
 from nli.evaluation.splits import figures, prediction_table, summary, write_answers
+from nli.inference.long_premises import split_probabilities
 from nli.pipeline.params import Params
 from nli.pipeline.workspace import Workspace
 from nli.store.card import IN_DISTRIBUTION, was_trained_on_edits
@@ -35,7 +36,12 @@ Metrics = dict[str, dict[str, Any]]  # each split's metrics, by the name of the 
 
 def run(params: Params, workspace: Workspace) -> None:
     """Score `workspace.model` as `params` says, and write its predictions, metrics and plots."""
-    model = open_model(workspace.model)
+    training = Features.load(workspace.training_features)
+    # A long premise's evidence is parsed in this stage, so the model needs its parser and vectors.
+    own_vectors = params.vectors.file
+    if own_vectors and own_vectors.name != training.origin["vectors"]["name"]:
+        own_vectors = None  # The starting model has brought others.
+    model = open_model(workspace.model, downloads=params.download, vectors=own_vectors)
     all_splits = workspace.read_pairs(with_augmented=True)
     # Of the splits that were trained on, only the corpus's own is scored.
     splits = {
@@ -43,8 +49,7 @@ def run(params: Params, workspace: Workspace) -> None:
         for name, pairs in all_splits.items()
         if name == TRAIN or name not in TRAINING_SPLITS
     }
-    arrays = Features.load(workspace.training_features).splits
-    arrays |= Features.load(workspace.test_features).splits
+    arrays = training.splits | Features.load(workspace.test_features).splits
 
     predictions = _predict(model, splits, arrays, params, workspace)
     write_splits(workspace.predictions, predictions)
@@ -67,7 +72,10 @@ def run(params: Params, workspace: Workspace) -> None:
         metrics[name]["chose_the_epoch"] = True
     if params.train.start:
         start = open_model(
-            params.train.start, lock=workspace.hub_lock, label_map=params.data.label_map
+            params.train.start,
+            lock=workspace.hub_lock,
+            label_map=params.data.label_map,
+            downloads=params.download,
         )
         match = LabelMatch(start.labels, model.labels)
         if can_compare(match):
@@ -110,7 +118,7 @@ def _predict(
         if name == TRAIN:
             shuffled = np.random.default_rng(params.data.seed).permutation(rows)
             rows = np.sort(shuffled[: params.evaluate.train_sample])
-        probabilities = model.split_probabilities(arrays[name].select(rows))
+        probabilities = split_probabilities(model, arrays[name].select(rows))
         rule_tags = tags[name]["rule_tags"] if name in tags else pa.nulls(len(rows), pa.string())
         tagged = pairs.take(rows).append_column("rule_tags", rule_tags)
         predictions[name] = prediction_table(tagged, probabilities, model.labels)
@@ -134,7 +142,7 @@ def _score_start(
         if not has_labels(splits[name]):
             continue
         try:
-            before = start.split_probabilities(arrays[name])
+            before = split_probabilities(start, arrays[name])
         except InputError as error:
             # A Hugging Face classifier refuses a pair that is longer than its maximum length,
             # though the model that was fine-tuned from it can read that pair.

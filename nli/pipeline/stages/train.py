@@ -31,6 +31,7 @@ from nli.store.opening import open_model
 from nli.text.arrays import EDIT, NEAR_MISS, WRITTEN, Arrays, Features
 from nli.training.assemble import assemble
 from nli.training.launch import launch
+from nli.training.premise_length import longest_whole_premise
 from nli.training.start import describe_fine_tuned
 from nli.training.trainer import History
 
@@ -140,6 +141,9 @@ def _describe_model(features: Features, start: Model | None, params: Params) -> 
         description = Description.of(features, params.model)
     else:
         description = describe_fine_tuned(start, features, params.model.dropout)
+    if params.train.long_premises == "evidence":
+        words = longest_whole_premise(features.splits[TRAIN], start)
+        description = description.model_copy(update={"whole_premise_words": words})
 
     # The model card credits only the data and the teacher that this run really uses.
     data = dict(description.training.get("data", {}))
