@@ -1,5 +1,5 @@
 """Scripts that measure the project, and produce the figures in the docs.
 
 Run one from the project's root as `python -m benchmarks.NAME`. Its docstring gives its arguments,
-and docs/performance.md or docs/results.md has its figures. `scratch.py` holds shared helpers.
+and docs/performance.md, results.md or grounding.md has its figures. `scratch.py` holds helpers.
 """
