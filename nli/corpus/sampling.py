@@ -41,7 +41,7 @@ def whole_premises(premises: Sequence[str] | np.ndarray, size: int, seed: int) -
         if pair_count <= remaining:
             selected_ranks.append(rank)
             remaining -= pair_count
-    return np.isin(ranks, selected_ranks or [pair_counts.argmin()])
+    return np.isin(ranks, selected_ranks or [int(pair_counts.argmin())])
 
 
 def _premise_ranks(premises: Sequence[str] | np.ndarray, seed: int) -> np.ndarray:
