@@ -19,9 +19,6 @@ FORMAT = 4  # A folder of version 3 or earlier has no graph.
 # A relation with fewer occurrences in the training data shares the embedding of unknown relations.
 # That gives the shared embedding some examples to learn from.
 RARE_RELATION = 3
-# The longest whole premise of a folder of version 4 or later that states none. It is what
-# `nli.training.premise_length` gives for the corpora that `ready` was trained on.
-USUAL_WHOLE_PREMISE_WORDS = 75
 
 
 class Description(Settings):
@@ -74,8 +71,6 @@ class Description(Settings):
         """Read and check the description in the model folder `folder`."""
         path, stored = folder / DESCRIPTION, ModelLocation(str(folder), folder).raw_description()
         check_format(path, stored.get("format"), FORMAT)
-        if stored["format"] >= 4:
-            stored = {"whole_premise_words": USUAL_WHOLE_PREMISE_WORDS} | stored
         return cls.checked(stored, path)
 
     def with_training_facts(self, **facts: Any) -> Self:

@@ -153,7 +153,7 @@ class Trainer:
             rows = np.arange(self.ranks.rank, len(split), self.ranks.world_size)
             if len(rows):
                 logits = predict_logits(self.model, split, rows)
-                labels = split.label.cpu()[rows]
+                labels = split.label.cpu()[torch.from_numpy(rows)]
                 loss = cross_entropy(logits, labels, reduction="sum")
                 totals += torch.stack([loss, (logits.argmax(1) == labels).sum()]).to(self.device)
         if self.ranks.world_size > 1:
