@@ -149,3 +149,10 @@ def test_a_hang_up_needs_no_terminal(tmp_path):
 
 def test_nohup_keeps_a_command_running(tmp_path):
     assert run("command", "interrupt()", signal.SIGHUP, tmp_path, ["nohup"]) == ("", "", 0, "new")
+
+
+def test_a_program_that_has_imported_triton_exits_quietly():
+    """torch's builds for CUDA import Triton during training, even on a CPU."""
+    pytest.importorskip("triton")
+    code = "from nli.core import program; program.start(); import triton"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True).stderr == b""

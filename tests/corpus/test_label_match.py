@@ -44,7 +44,7 @@ def test_a_two_way_start_is_compared_on_the_two_way_task():
 def test_a_model_that_is_worse_on_all_of_dev_together_gets_a_warning():
     small = {"accuracy": 1.0, "accuracy_before": 0.5, "pairs": 2}
     large = {"accuracy": 0.5, "accuracy_before": 0.75, "pairs": 8}
-    assert "worse on dev than its starting model: 60.0% against 70.0%" in warning_if_worse(
+    assert "worse on dev than its starting model: 60.00% against 70.00%" in warning_if_worse(
         [small, large], ""
     )
     assert warning_if_worse([large | {"accuracy": 0.75}], "") is None
