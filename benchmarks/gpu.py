@@ -52,7 +52,7 @@ def run_tests() -> int:
     options = ["--confcutdir", "tests/gpu", "tests/gpu", "-q"]
     if not find_spec("transformers"):
         options += ["-k", "not encoder"]
-    if find_spec("xdist") and gpu_count():  # The tests spend most of their time compiling.
+    if find_spec("xdist") and gpu_count():  # Many of the tests compile a model, which is slow.
         processes = min(usable_cores(), MAX_TEST_PROCESSES)
         options += [f"--numprocesses={processes}", "--maxschedchunk=1"]
     return subprocess.call([sys.executable, "-m", "pytest", *options])

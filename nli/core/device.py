@@ -50,8 +50,7 @@ def best_device(asked: torch.device | str | None = None) -> torch.device:
 @contextmanager
 def seeded(seed: int, device: torch.device) -> Iterator[None]:
     """Seed the CPU's and `device`'s generators with `seed` in the block, and then restore them."""
-    # Every training step calls this. `torch.manual_seed` would also seed every other device, which
-    # takes a noticeable part of a step's time on a GPU.
+    # `torch.manual_seed` would also seed every other device, whose generators are not restored.
     is_gpu = device.type == "cuda"
     with torch.random.fork_rng([device] if is_gpu else []):
         torch.default_generator.manual_seed(seed)

@@ -110,8 +110,8 @@ def stop_if_asked() -> None:
 
 
 def _skip_last_collection() -> None:
-    """Spare Python the slow garbage collection with which it exits."""
-    if "triton" not in sys.modules:  # Triton would then print a long report of leaked objects.
+    """Skip the slow garbage collection that Python does as it exits, unless Triton is loaded."""
+    if "triton" not in sys.modules:  # Without the collection, Triton reports its objects as leaked.
         gc.freeze()
 
 

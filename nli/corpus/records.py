@@ -230,7 +230,11 @@ def _extract_fields(row: Row, positions: ColumnPositions, place: str) -> dict[st
     return fields
 
 
+def is_list(value: Any) -> bool:
+    """Return whether `value` is a list, a tuple or an array with one dimension."""
+    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
+
+
 def _is_list_of_texts(passage: Any) -> bool:
-    """Fact-checking corpora give their evidence as such a list, and so do retrievers."""
-    is_list = isinstance(passage, list | tuple) or getattr(passage, "ndim", 0) == 1
-    return is_list and all(isinstance(sentence, str) for sentence in passage)
+    """Fact-checking corpora and search systems give their evidence as a list of texts."""
+    return is_list(passage) and all(isinstance(sentence, str) for sentence in passage)

@@ -24,7 +24,9 @@ MISSING_TERM_COST = 1.1  # What a key term that the evidence lacks takes from th
 # The log odds rise by this weight times the evidence's coverage above the usual one.
 COVERAGE_WEIGHT, USUAL_COVERAGE = 2.0, 0.75
 TEMPERATURE = 2.5  # The log odds are then divided by this.
-CLOSE_ENOUGH = 0.05  # A smaller choice is preferred, if its merit is this close to the highest.
+# With this much support, the best supported choice decides, whatever threshold the user has set.
+SUPPORT_TO_DECIDE = 0.5
+CLOSE_ENOUGH = 0.05  # An earlier, smaller choice wins if it scores within this of the best.
 INDEX_BYTES = 256_000_000  # The memory for the indexes of sources that may be needed again.
 
 
@@ -144,7 +146,7 @@ def _outcome(case: Case, read: dict[int, list[float]], entailment_column: int | 
     merits = {k: choices[k].coverage - len(choices[k].missing) for k in read}
     if entailment_column is not None:
         supports = {k: _support(row[entailment_column], choices[k]) for k, row in read.items()}
-        if (support := max(supports.values())) >= 0.5:
+        if (support := max(supports.values())) >= SUPPORT_TO_DECIDE:
             merits = supports
     best = next(k for k in read if merits[k] >= max(merits.values()) - CLOSE_ENOUGH)
     evidence = [

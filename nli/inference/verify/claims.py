@@ -7,7 +7,7 @@ from typing import Any
 from nli.core.progress import say
 from nli.corpus.documents import checked_claim, checked_sources
 from nli.corpus.limits import CHARACTERS_FOR_A_WORD, MAX_SOURCE_WORDS
-from nli.corpus.records import Record
+from nli.corpus.records import Record, is_list
 from nli.errors import InputError
 from nli.formats.read import DAMAGED_FILE_ERRORS
 from nli.formats.rows import Row, damaged_file_error, read_lines
@@ -35,8 +35,7 @@ def checked_claims(
     languages, claims = LanguageCheck(language, documents=True), []
     for document, text, place in given:
         if not isinstance(document, Mapping):
-            is_list = isinstance(document, list | tuple) or getattr(document, "ndim", 0) == 1
-            document = dict(enumerate(document if is_list else [document]))
+            document = dict(enumerate(document if is_list(document) else [document]))
         sources = checked_sources(list(document.values()), place)
         claim = Claim(checked_claim(text, place), dict(zip(document, sources, strict=True)), place)
         languages.add(Record(place, Row(0, (), ()), {}), " ".join(sources), claim.text)

@@ -1,4 +1,4 @@
-"""The default threshold. It has a module of its own so that the command's help needs no model."""
+"""The default threshold, kept apart so that the command's help can show it with no slow import."""
 
-# The lowest support at which a sentence counts as supported. docs/grounding.md says why.
+# The lowest support at which a sentence counts as supported. docs/verify.md shows its effect.
 THRESHOLD = 0.5

@@ -40,7 +40,7 @@ def run(params: Params, workspace: Workspace) -> None:
     # A long premise's evidence is parsed in this stage, so the model needs its parser and vectors.
     own_vectors = params.vectors.file
     if own_vectors and own_vectors.name != training.origin["vectors"]["name"]:
-        own_vectors = None  # The starting model has brought others.
+        own_vectors = None  # The file was not used: the starting model brought its own vectors.
     model = open_model(workspace.model, downloads=params.download, vectors=own_vectors)
     all_splits = workspace.read_pairs(with_augmented=True)
     # Of the splits that were trained on, only the corpus's own is scored.
@@ -93,8 +93,9 @@ def run(params: Params, workspace: Workspace) -> None:
     if metrics.keys() & {"hans", "med"} and was_trained_on_edits(model.training):
         workspace.report(IN_DISTRIBUTION)
     dev_metrics = [metrics[name] for name in validation_splits(metrics)]
-    # At epoch 0, a model from one of our folders has the starting model's own weights. The two can
-    # then differ only in how their graphs round.
+    # If training kept epoch 0, the saved weights are the starting model's, and any lower score is
+    # only rounding in the ONNX graph. A Hugging Face classifier is the exception, because it has
+    # been converted, and the conversion may be inexact.
     if params.train.start and (model.training.get("best_epoch") or start.located.is_classifier):
         warning = warning_if_worse(dev_metrics, params.train.start)
         if warning:

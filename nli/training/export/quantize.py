@@ -4,8 +4,9 @@ Every scale is fixed here, from a sample of the training data. Scales that were 
 would make a pair's answer depend on the other pairs in its batch.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
@@ -20,6 +21,13 @@ LARGEST_WEIGHT = 63
 ZERO_POINT = 128  # Activations are stored as unsigned bytes, with this value standing for 0.
 SMALLEST_QUANTIZED_WIDTH = 16  # A layer with fewer inputs or outputs costs little in float32.
 RUNTIME_DOMAIN = "com.microsoft"  # ONNX Runtime's own operators are in this domain.
+
+
+class _Range(NamedTuple):
+    """The absolute value at which a tensor is clipped, and its number of columns."""
+
+    limit: np.floating
+    width: int
 
 
 def quantize(graph: onnx.ModelProto, sample: Iterable[Inputs]) -> onnx.ModelProto:
@@ -57,28 +65,29 @@ def _is_large_linear_layer(node: onnx.NodeProto, constants: dict[str, np.ndarray
 
 def _ranges(
     graph: onnx.ModelProto, names: Sequence[str], sample: Iterable[Inputs]
-) -> dict[str, np.ndarray]:
-    """Return the absolute value at which to clip each named tensor, once for each of its columns.
+) -> dict[str, _Range]:
+    """Measure each of the named tensors on the batches in `sample`.
 
-    That is the tensor's largest value in the average batch. Clipping the rare values beyond it
-    costs less than the coarser rounding that would make room for them.
+    A tensor's limit is the mean of its largest absolute value in each batch. Clipping the rare
+    values beyond that costs less than the coarser rounding that would make room for them.
     """
     probe = onnx.ModelProto()
     probe.CopyFrom(graph)
     probe.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
     session = open_session(probe.SerializeToString())
-    by_batch = [[abs(tensor).max(0) for tensor in session.run(names, inputs)] for inputs in sample]
-    return {
-        name: np.full(len(maxima[0]), np.max(maxima, 1).mean())
-        for name, maxima in zip(names, zip(*by_batch, strict=True), strict=True)
-    }
+    maxima, widths = defaultdict(list), {}
+    for inputs in sample:
+        for name, tensor in zip(names, session.run(names, inputs), strict=True):
+            maxima[name].append(abs(tensor).max())
+            widths[name] = tensor.shape[1]
+    return {name: _Range(np.mean(maxima[name]), widths[name]) for name in names}
 
 
 def _add_int8_layer(
     graph: onnx.GraphProto,
     layer: onnx.NodeProto,
     constants: dict[str, np.ndarray],
-    ranges: dict[str, np.ndarray],
+    ranges: dict[str, _Range],
 ) -> None:
     """Add nodes that compute a linear layer in int8. `ranges` has the parts of its input."""
     [output] = layer.output
@@ -93,11 +102,11 @@ def _add_int8_layer(
 
     zero_point = constant("zero_point", np.uint8(ZERO_POINT))
     quantized_parts, input_scales = [], []
-    for k, (part, column_ranges) in enumerate(ranges.items()):
-        scale = np.float32(max(column_ranges.max(), 1e-6) / (ZERO_POINT - 1))
+    for k, (part, (limit, width)) in enumerate(ranges.items()):
+        scale = np.float32(np.maximum(limit, 1e-6) / (ZERO_POINT - 1))
         inputs = [part, constant(f"scale{k}", scale), zero_point]
         quantized_parts.append(add("QuantizeLinear", inputs, f"{output}.part{k}"))
-        input_scales.append(np.full(len(column_ranges), scale))
+        input_scales.append(np.full(width, scale))
     [quantized_input, *others] = quantized_parts
     if others:
         quantized_input = add("Concat", quantized_parts, f"{output}.input", axis=1)
